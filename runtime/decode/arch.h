@@ -13,6 +13,14 @@ struct stat_layout {
 
 extern const struct stat_layout stat_layouts[MODEL_COUNT];
 
+/* Offsets from the stack pointer at sigreturn to the signal mask that it restores. */
+struct signal_frame_layout {
+	uint16_t mask_64, mask_32;	      /* for rt_sigreturn, by the width of the process */
+	uint16_t old_mask_low, old_mask_high; /* for sigreturn, whose mask is in two halves */
+};
+
+extern const struct signal_frame_layout signal_frame_layout;
+
 /* These have values that differ between processors. */
 extern const struct shape open_flags, mmap_flags, protection;
 

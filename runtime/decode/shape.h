@@ -103,7 +103,6 @@ struct call_shape {
 #define SHAPE(...) (&(const struct shape){ __VA_ARGS__ })
 #define FIELDS(...) .fields = (const struct field[]){ __VA_ARGS__, { 0 } }
 #define STRUCT(...) .show_bytes = show_struct, FIELDS(__VA_ARGS__)
-#define SKIP(bytes) { NULL, SHAPE(.size = (bytes)) }
 #define SWITCH(argument, mask, ...) .selector = (argument), .selector_mask = (mask), \
 	.cases = (const struct shape_case[]){ __VA_ARGS__, { 0 } }
 
@@ -173,7 +172,7 @@ void put_shaped(struct decoding *d, const struct shape *shape, uint64_t value);
 void put_stored(struct decoding *d, const struct shape *shape, const char *bytes);
 void put_labelled(struct decoding *d, const char *label, const struct shape *shape, uint64_t value);
 
-show_number show_decimal, show_hex, show_address, show_constants, show_target, show_array;
+show_number show_decimal, show_constants, show_target, show_array;
 show_number show_buffer, show_hex_buffer, show_descriptor, show_pair, show_new_target;
 show_number show_string;
 show_memory show_struct;

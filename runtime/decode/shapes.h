@@ -52,9 +52,8 @@ enum { SOCKET_ADDRESS_BYTES = 128 };
 /* signals.c */
 extern const struct shape signal_number, signal_set, signal_action, signal_info, signal_stack;
 extern const struct shape signal_result, wait_status;
-void put_signal_set(struct decoding *d, uint64_t set);
-/* The mask in a signal's frame. Its halves are at these offsets from the stack pointer. */
-void put_saved_mask(struct decoding *d, uint64_t low_at, uint64_t high_at);
+/* These show the signal mask that rt_sigreturn and sigreturn restore. */
+show_number show_signal_frame, show_old_signal_frame;
 
 /* processes.c */
 extern const struct shape exec_arguments, exec_environment, clone_arguments, clone3_arguments;

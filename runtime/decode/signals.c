@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "runtime/decode/arch.h"
 #include "runtime/decode/shapes.h"
 
 /* The C library keeps the first real-time signals for itself, so its SIGRTMIN is higher. */
@@ -30,7 +31,7 @@ static void show_signal(struct decoding *d, const struct shape *shape, uint64_t 
 }
 
 /* A set with most of the signals is shown by those that it lacks. */
-void put_signal_set(struct decoding *d, uint64_t set)
+static void put_signal_set(struct decoding *d, uint64_t set)
 {
 	const bool is_inverted = __builtin_popcountll(set) >= SIGNALS * 2 / 3;
 	const char *separator = "";
@@ -49,7 +50,7 @@ static void show_set(struct decoding *d, const struct shape *shape, const char *
 	put_signal_set(d, integer_at(bytes, shape->size));
 }
 
-void put_saved_mask(struct decoding *d, uint64_t low_at, uint64_t high_at)
+static void put_saved_mask(struct decoding *d, uint64_t low_at, uint64_t high_at)
 {
 	const uint64_t stack = word_from(d, FROM_STACK_POINTER);
 	const char *low = copied(d, stack + low_at, 4);
@@ -60,6 +61,21 @@ void put_saved_mask(struct decoding *d, uint64_t low_at, uint64_t high_at)
 	put(d, "{mask=");
 	put_signal_set(d, integer_at(high, 4) << 32 | integer_at(low, 4));
 	put(d, "}");
+}
+
+void show_signal_frame(struct decoding *d, const struct shape *shape, uint64_t value)
+{
+	const uint64_t at =
+		d->model == MODEL_64 ? signal_frame_layout.mask_64 : signal_frame_layout.mask_32;
+
+	(void)shape, (void)value;
+	put_saved_mask(d, at, at + 4);
+}
+
+void show_old_signal_frame(struct decoding *d, const struct shape *shape, uint64_t value)
+{
+	(void)shape, (void)value;
+	put_saved_mask(d, signal_frame_layout.old_mask_low, signal_frame_layout.old_mask_high);
 }
 
 enum { HAS_RESTORER = 0x04000000 }; /* SA_RESTORER, which the C library's headers hide */

@@ -193,13 +193,13 @@ void show_decimal(struct decoding *d, const struct shape *shape, uint64_t value)
 		put_unsigned(d, value);
 }
 
-void show_hex(struct decoding *d, const struct shape *shape, uint64_t value)
+static void show_hex(struct decoding *d, const struct shape *shape, uint64_t value)
 {
 	(void)shape;
 	put_hex(d, value);
 }
 
-void show_address(struct decoding *d, const struct shape *shape, uint64_t value)
+static void show_address(struct decoding *d, const struct shape *shape, uint64_t value)
 {
 	(void)shape;
 	put_address(d, value);

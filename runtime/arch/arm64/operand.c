@@ -5,42 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lang/base/str.h"
+#include "runtime/arch/operand_parser.h"
 #include "runtime/arch/user.h"
 
-#define SYMBOL_CHARACTERS "0123456789_.$abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-
 enum { STACK_POINTER = 31, PAGE_OFFSET_MASK = 0xfff };
-
-struct parser {
-	const struct operand_site *site;
-	const char *at;
-	bool has_failed;
-};
-
-static bool take(struct parser *p, const char *text)
-{
-	p->at += strspn(p->at, " ");
-	if (!starts_with(p->at, text))
-		return false;
-	p->at += strlen(text);
-	return true;
-}
-
-static const char *take_word(struct parser *p)
-{
-	p->at += strspn(p->at, " ");
-
-	const size_t length = strspn(p->at, SYMBOL_CHARACTERS);
-
-	p->at += length;
-	return arena_strndup(p->site->arena, p->at - length, length);
-}
-
-static struct location *new_sum(struct parser *p)
-{
-	return ARENA_NEW(p->site->arena, struct location, .kind = LOCATION_SUM, .size = 8);
-}
 
 /* Returns NULL, and consumes nothing, unless a general register comes next. */
 static struct location *parse_register(struct parser *p)
@@ -60,34 +28,13 @@ static struct location *parse_register(struct parser *p)
 	return NULL;
 }
 
-/*
- * Parses a sum of numbers and at most one symbol. The symbol becomes an offset from the probe's
- * address, so that it is right wherever the file is loaded.
- */
 static struct location *parse_constant(struct parser *p)
 {
-	const struct operand_site *site = p->site;
 	struct location *sum = new_sum(p);
-	uint64_t total = 0;
 
-	do {
-		const bool is_negative = !take(p, "+") && take(p, "-");
-		const char *term = take_word(p);
-		char *end = NULL;
-		uint64_t value = 0;
-
-		if (isdigit((unsigned char)*term)) {
-			value = strtoull(term, &end, 0);
-			p->has_failed |= *end != '\0';
-		} else {
-			p->has_failed |= !*term || is_negative || sum->base ||
-					 !site->find_symbol(site->context, term, &value);
-			value -= site->address;
-			sum->base = &user_program_counter;
-		}
-		total += is_negative ? -value : value;
-	} while (!p->has_failed && (*p->at == '+' || *p->at == '-'));
-	sum->offset = (int64_t)total;
+	do
+		parse_term(p, sum, &user_program_counter);
+	while (!p->has_failed && (*p->at == '+' || *p->at == '-'));
 	return sum;
 }
 
@@ -140,24 +87,20 @@ static const struct location *parse_address(struct parser *p)
 static struct probe_value parse_operand(const struct operand_site *site, const char *text)
 {
 	struct parser p = { .site = site, .at = text };
-	const bool has_size = strchr(text, '@') && (*text == '-' || isdigit((unsigned char)*text));
-	const bool is_signed = has_size && take(&p, "-");
-	const unsigned size = has_size ? (unsigned)(*p.at - '0') : 8;
+	const struct type *type = parse_type(&p, 8);
 	const struct location *location;
 
-	/* A floating-point operand has an f before the @, and so is rejected here. */
-	p.at += has_size;
-	if ((size != 1 && size != 2 && size != 4 && size != 8) || (has_size && !take(&p, "@")))
+	if (!type)
 		return (struct probe_value){ 0 };
 	if (take(&p, "[")) {
 		location = ARENA_NEW(site->arena, struct location, .kind = LOCATION_USER,
-				     .size = (uint8_t)size, .base = parse_address(&p));
+				     .size = (uint8_t)type->size, .base = parse_address(&p));
 	} else if (!(location = parse_register(&p))) {
 		take(&p, "#");
 		location = parse_constant(&p);
 	}
 	return (struct probe_value){ .location = p.has_failed || *p.at ? NULL : location,
-				     .type = type_integer(size, is_signed),
+				     .type = type,
 				     .is_widened = true };
 }
 

@@ -19,27 +19,14 @@ const struct shape mmap_flags = MMAP_FLAGS(FLAG(MAP_ANONYMOUS));
 const struct shape protection = PROTECTION(FLAG(PROT_GROWSUP), FLAG(PROT_BTI), FLAG(PROT_MTE));
 /* clang-format on */
 
-/* Where a signal's frame has the mask to restore, from the stack pointer at sigreturn. */
 enum { MASK_64 = 168, MASK_32 = 232, OLD_MASK = 104 };
 
-static void show_frame(struct decoding *d, const struct shape *shape, uint64_t value)
-{
-	const uint64_t at = d->model == MODEL_64 ? MASK_64 : MASK_32;
-
-	(void)shape, (void)value;
-	put_saved_mask(d, at, at + 4);
-}
-
-static void show_old_frame(struct decoding *d, const struct shape *shape, uint64_t value)
-{
-	(void)shape, (void)value;
-	put_saved_mask(d, OLD_MASK, OLD_MASK + 4);
-}
+const struct signal_frame_layout signal_frame_layout = { MASK_64, MASK_32, OLD_MASK, OLD_MASK + 4 };
 
 /* clang-format off */
 const struct call_shape arch_call_shapes[] = {
-	{ "rt_sigreturn", NULL, { SHAPE(COPIES(show_frame, IN, ON_STACK(MASK_64, MASK_32 - MASK_64 + 8))) } },
-	{ "sigreturn", NULL, { SHAPE(COPIES(show_old_frame, IN, ON_STACK(OLD_MASK, 8))) } },
+	{ "rt_sigreturn", NULL, { SHAPE(COPIES(show_signal_frame, IN, ON_STACK(MASK_64, MASK_32 - MASK_64 + 8))) } },
+	{ "sigreturn", NULL, { SHAPE(COPIES(show_old_signal_frame, IN, ON_STACK(OLD_MASK, 8))) } },
 	{ "sync_file_range2", NULL, { &shape_descriptor, &sync_flags, &shape_int64, &shape_int64 } },
 	{ 0 },
 };

@@ -5,9 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lang/base/str.h"
-
-#define SYMBOL_CHARACTERS "0123456789_.$abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#include "runtime/arch/operand_parser.h"
 
 /* clang-format off */
 #define REGISTER(name, ...) { offsetof(struct pt_regs, name), { #name, __VA_ARGS__ } }
@@ -34,20 +32,6 @@ static const struct location probe_address = { .kind = LOCATION_CONTEXT,
 					       .size = 8,
 					       .offset = offsetof(struct pt_regs, rip) };
 
-struct parser {
-	const struct operand_site *site;
-	const char *at;
-	bool has_failed;
-};
-
-static bool take(struct parser *p, const char *text)
-{
-	if (!starts_with(p->at, text))
-		return false;
-	p->at += strlen(text);
-	return true;
-}
-
 /* Parses a register's name. The caller has consumed the %. */
 static const struct location *parse_register(struct parser *p)
 {
@@ -72,41 +56,12 @@ static const struct location *parse_register(struct parser *p)
 	return NULL;
 }
 
-static struct location *new_sum(struct parser *p)
-{
-	return ARENA_NEW(p->site->arena, struct location, .kind = LOCATION_SUM, .size = 8);
-}
-
-/*
- * Parses a sum of numbers and at most one symbol. The symbol becomes an offset from the probe's
- * address, so that it is right wherever the file is loaded.
- */
 static struct location *parse_displacement(struct parser *p)
 {
-	const struct operand_site *site = p->site;
 	struct location *sum = new_sum(p);
-	uint64_t total = 0;
 
-	while (*p->at && *p->at != '(' && !p->has_failed) {
-		const bool is_negative = !take(p, "+") && take(p, "-");
-		const size_t length = strspn(p->at, SYMBOL_CHARACTERS);
-		const char *term = arena_strndup(site->arena, p->at, length);
-		char *end = NULL;
-		uint64_t value = 0;
-
-		p->at += length;
-		if (isdigit((unsigned char)*term)) {
-			value = strtoull(term, &end, 0);
-			p->has_failed |= *end != '\0';
-		} else {
-			p->has_failed |= !length || is_negative || sum->base ||
-					 !site->find_symbol(site->context, term, &value);
-			value -= site->address;
-			sum->base = &probe_address;
-		}
-		total += is_negative ? -value : value;
-	}
-	sum->offset = (int64_t)total;
+	while (*p->at && *p->at != '(' && !p->has_failed)
+		parse_term(p, sum, &probe_address);
 	return sum;
 }
 
@@ -138,15 +93,10 @@ static const struct location *parse_address(struct parser *p)
 static struct probe_value parse_operand(const struct operand_site *site, const char *text)
 {
 	struct parser p = { .site = site, .at = text };
-	const bool has_size = strchr(text, '@') && (*text == '-' || isdigit((unsigned char)*text));
-	const bool is_signed = has_size && take(&p, "-");
-	const unsigned size = has_size ? (unsigned)(*p.at - '0') : site->is_32_bit ? 4 : 8;
+	const struct type *type = parse_type(&p, site->is_32_bit ? 4 : 8);
 	const struct location *location;
 
-	/* A floating-point operand has an f before the @, and so is rejected here. */
-	p.at += has_size;
-	if ((size != 1 && size != 2 && size != 4 && size != 8) || (has_size && !take(&p, "@")) ||
-	    !*p.at)
+	if (!type || !*p.at)
 		return (struct probe_value){ 0 };
 	if (take(&p, "$"))
 		location = parse_displacement(&p);
@@ -154,9 +104,9 @@ static struct probe_value parse_operand(const struct operand_site *site, const c
 		location = parse_register(&p);
 	else
 		location = ARENA_NEW(site->arena, struct location, .kind = LOCATION_USER,
-				     .size = (uint8_t)size, .base = parse_address(&p));
+				     .size = (uint8_t)type->size, .base = parse_address(&p));
 	return (struct probe_value){ .location = p.has_failed || *p.at ? NULL : location,
-				     .type = type_integer(size, is_signed),
+				     .type = type,
 				     .is_widened = true };
 }
 

@@ -53,27 +53,15 @@ static void show_chosen_segment(struct decoding *d, const struct shape *shape, u
 		sink_printf(d->text, " (entry_number=%d)", (int)integer_at(bytes, 4));
 }
 
-/* Where a signal's frame has the mask to restore, from the stack pointer at sigreturn. */
 enum { MASK_64 = 296, MASK_32 = 248, OLD_MASK_LOW = 80, OLD_MASK_HIGH = 712 };
 
-static void show_frame(struct decoding *d, const struct shape *shape, uint64_t value)
-{
-	const uint64_t at = d->model == MODEL_64 ? MASK_64 : MASK_32;
-
-	(void)shape, (void)value;
-	put_saved_mask(d, at, at + 4);
-}
-
-static void show_old_frame(struct decoding *d, const struct shape *shape, uint64_t value)
-{
-	(void)shape, (void)value;
-	put_saved_mask(d, OLD_MASK_LOW, OLD_MASK_HIGH);
-}
+const struct signal_frame_layout signal_frame_layout = { MASK_64, MASK_32, OLD_MASK_LOW,
+							 OLD_MASK_HIGH };
 
 /* clang-format off */
 const struct call_shape arch_call_shapes[] = {
-	{ "rt_sigreturn", NULL, { SHAPE(COPIES(show_frame, IN, ON_STACK(MASK_32, MASK_64 - MASK_32 + 8))) } },
-	{ "sigreturn", NULL, { SHAPE(COPIES(show_old_frame, IN, ON_STACK(OLD_MASK_LOW, 4),
+	{ "rt_sigreturn", NULL, { SHAPE(COPIES(show_signal_frame, IN, ON_STACK(MASK_32, MASK_64 - MASK_32 + 8))) } },
+	{ "sigreturn", NULL, { SHAPE(COPIES(show_old_signal_frame, IN, ON_STACK(OLD_MASK_LOW, 4),
 					    ON_STACK(OLD_MASK_HIGH, 4))) } },
 	{ "arch_prctl", NULL, { &arch_option, SHAPE(.target = &shape_hex, SWITCH(1, UINT32_MAX,
 		{ ARCH_GET_FS, OUT(shape_address) }, { ARCH_GET_GS, OUT(shape_address) })) } },
