@@ -7,6 +7,7 @@
 
 #include "lang/base/str.h"
 #include "lang/dialects/d/probes.h"
+#include "lang/probes/library_names.h"
 
 #define PROVIDER "plockstat"
 #define STATIC_PROGRAM "a.out"
@@ -223,10 +224,9 @@ bool d_is_plockstat(const char *provider)
 	return !pid[strspn(pid, "0123456789")] || strcmp(pid, "*") == 0;
 }
 
-/* Solaris's library is libc.so.1. */
 static bool wants_module(const char *pattern, const char *library)
 {
-	return fnmatch(pattern, library, 0) == 0 || is_word_in(pattern, "libc libc.so libc.so.1");
+	return fnmatch(pattern, library, 0) == 0 || is_name_of_libc(pattern);
 }
 
 struct found_sites d_find_plockstat(struct matcher *matcher, const char *const parts[PROBE_PARTS],

@@ -10,6 +10,7 @@
 #include "lang/base/str.h"
 #include "lang/base/suggest.h"
 #include "lang/base/units.h"
+#include "lang/probes/library_names.h"
 
 /* The first probe id of each kind. Ids below ID_MADE_UP are the same in every run on one kernel. */
 enum { ID_DTRACE = 1, ID_SYSCALL = 100, ID_EVENT = 2000, ID_MADE_UP = 10000 };
@@ -189,15 +190,6 @@ static bool read_pid_suffix(struct request *r, const struct d_provider *self,
 	       !provider[length + strspn(provider + length, "0123456789")] &&
 	       read_process_id(&(struct probe_field){ provider + length, query->at },
 			       &query->process, &r->reasons);
-}
-
-/* Whether the functions of this library may be found in Linux's C library. */
-static bool is_part_of_libc(const char *name)
-{
-	return starts_with(name, "libsystem_") ||
-	       is_word_in(name, "libnsl libnsl.so.1 libthread libthread.so.1 "
-				"libthr libthr.so.3 libpthread libpthread.so libpthread.so.0 "
-				"libpthread.so.1 librt librt.so librt.so.1");
 }
 
 static struct found_sites find_user_functions(struct request *r, struct probe_query query,

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lang/base/str.h"
+#include "lang/probes/library_names.h"
 #include "runtime/arch/user.h"
 #include "runtime/base/file.h"
 #include "runtime/process/ids.h"
@@ -239,42 +240,6 @@ static bool list_modules(struct request *r)
 	}
 	r->all.pid = r->process->pid;
 	return r->all.pid ? list_pid(r) : list_program(r, r->process->path);
-}
-
-/* The Linux library that corresponds to one of Solaris, macOS or FreeBSD, or else `text`. */
-static const char *foreign_library(const char *text)
-{
-	static const struct {
-		const char *foreign, *here;
-	} renamed[] = { { "libc.so.1", "libc" },      { "libm.so.2", "libm" },
-			{ "libsocket.so.1", "libc" }, { "libsocket", "libc" },
-			{ "libc.so.7", "libc" },      { "libSystem.B.dylib", "libc" },
-			{ "ld.so.1", "ld-linux*" },   { "ld-elf.so.1", "ld-linux*" },
-			{ "dyld", "ld-linux*" } };
-
-	for (size_t i = 0; i < COUNT_OF(renamed); i++)
-		if (strcmp(renamed[i].foreign, text) == 0)
-			return renamed[i].here;
-	return text;
-}
-
-/* Translates other systems' library names: `libc.a(shr.o)` gives "libc". */
-static const char *library_stem(struct arena *arena, const char *text)
-{
-	static const struct {
-		const char *aix, *here;
-	} renamed[] = { { "libpthreads", "libc" }, { "libC", "libstdc++" } };
-	const size_t length = strcspn(text, "(");
-
-	if (length < 2 || strncmp(text + length - 2, ".a", 2) != 0)
-		return foreign_library(text);
-
-	const char *stem = basename(arena_strndup(arena, text, length - 2));
-
-	for (size_t i = 0; i < COUNT_OF(renamed); i++)
-		if (strcmp(renamed[i].aix, stem) == 0)
-			return renamed[i].here;
-	return stem;
 }
 
 static bool is_named(const struct uft_module *module, const char *stem)
