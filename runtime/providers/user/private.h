@@ -320,6 +320,8 @@ void watches_include(struct uft_state *state, int32_t pid, bool is_included);
 /* Takes note of the files that a covered process has mapped. */
 void watches_scan_process(struct uft_state *state, int32_t pid);
 
+/* late_modules.c */
+
 /* Forgets a file that has been overwritten. */
 void watches_forget_file(struct uft_state *state, const struct elf_file *file);
 
