@@ -25,10 +25,15 @@ bool node_is_key_loop(const struct node *node, const void *table)
 	return node->kind == NODE_LOOP && node->variable && (!table || node->variable == table);
 }
 
+bool clause_has_node(const struct clause *clause, bool (*test)(const struct node *, const void *),
+		     const void *context)
+{
+	return node_any(clause->predicate, test, context) || node_any(clause->body, test, context);
+}
+
 bool clause_has_key_loop(const struct clause *clause, const struct variable *table)
 {
-	return node_any(clause->predicate, node_is_key_loop, table) ||
-	       node_any(clause->body, node_is_key_loop, table);
+	return clause_has_node(clause, node_is_key_loop, table);
 }
 
 uint32_t clause_enabling(const struct script *script, const struct clause *clause,

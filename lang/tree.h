@@ -211,6 +211,10 @@ struct clause {
 	const struct node *body;
 };
 
+/* node_any() on the clause's predicate and body. */
+bool clause_has_node(const struct clause *clause, bool (*test)(const struct node *, const void *),
+		     const void *context);
+
 /* For node_any(): whether the node is a loop over `table`, or over any array if that is NULL. */
 bool node_is_key_loop(const struct node *node, const void *table);
 bool clause_has_key_loop(const struct clause *clause, const struct variable *table);

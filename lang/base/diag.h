@@ -43,8 +43,8 @@ struct diag_message {
 	enum severity severity;
 	const char *text;
 	bool is_about_machine; /* it is about the running system, so is reported only once */
-	/* For an error about a probe that only another system has, that probe's name; or NULL. */
-	const char *foreign_probe;
+	/* For an error about a system call that only other systems have, its name; or NULL. */
+	const char *absent_syscall;
 	bool is_about_absent_event; /* the probe is valid, but its event never happens on Linux */
 };
 

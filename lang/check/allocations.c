@@ -132,8 +132,7 @@ void mark_allocated_accesses(struct checker *c)
 {
 	struct walk walk = { .arena = c->arena };
 
-	if (!node_any(c->clause->predicate, allocates, NULL) &&
-	    !node_any(c->clause->body, allocates, NULL))
+	if (!clause_has_node(c->clause, allocates, NULL))
 		return;
 	visit(&walk, c->clause->predicate);
 	visit(&walk, c->clause->body);

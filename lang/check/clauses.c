@@ -131,8 +131,7 @@ static bool is_own_thread_variable(const struct node *node, const void *module)
 static void check_thread_variables(struct checker *c, struct loc at)
 {
 	if (c->site && c->site->thread_variable_problem &&
-	    (node_any(c->clause->predicate, is_own_thread_variable, &c->user) ||
-	     node_any(c->clause->body, is_own_thread_variable, &c->user)))
+	    clause_has_node(c->clause, is_own_thread_variable, &c->user))
 		reject(c, at, "%s cannot use thread variables: %s", c->site->description,
 		       c->site->thread_variable_problem);
 }

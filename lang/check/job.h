@@ -23,14 +23,8 @@ struct job {
 	struct diag *diag;
 	VEC(struct matched_clause) clauses, prelude_clauses;
 	uint32_t enablings;
-	size_t sites; /* the total for all clauses */
-	/*
-	 * Probes that only other systems have, from clauses that also match real probes; and the
-	 * location of the first.
-	 */
-	struct dict foreign_probes;
-	struct loc foreign_probe_at;
-	VEC(struct diag_message) absent_events;
+	size_t sites;			   /* the total for all clauses */
+	VEC(struct diag_message) absences; /* about probes that Linux lacks; reported last */
 	/* By variable name, the clauses that use each thread variable; see goroutines.c. */
 	struct dict thread_variable_users;
 	struct dict bookkeeping; /* the bookkeeping sites already given to a clause */

@@ -42,8 +42,7 @@ static bool find_hooks(struct checker *c, struct recovery *r)
 			}
 		}
 		uses_firing_variables |=
-			has_entry && (node_any(clause->predicate, is_firing_variable, NULL) ||
-				      node_any(clause->body, is_firing_variable, NULL));
+			has_entry && clause_has_node(clause, is_firing_variable, NULL);
 	}
 	if (!r->entry_hook)
 		return false;

@@ -30,48 +30,50 @@ static void hide_lines(struct arena *arena, struct probe_description *descriptio
 }
 
 /*
- * Reports a clause's messages. A probe that only another system has is an error only if the clause
- * matches nothing else.
+ * Reports a clause's messages, except those about probes that Linux lacks, which wait for
+ * report_absences(). Another system's call is an error at once if the clause matches nothing else.
  */
 static void report_matching(struct job *job, const struct matched_clause *clause,
 			    const struct diag *own)
 {
 	vec_each(message, &own->messages) {
-		if (message->is_about_absent_event) {
-			vec_push(own->arena, &job->absent_events, *message);
-			job->checker.has_absent_events = true;
-			continue;
-		}
-		if (!message->foreign_probe || !clause->sites.count) {
+		job->checker.has_absent_events |= message->is_about_absent_event;
+		if (message->is_about_absent_event ||
+		    (message->absent_syscall && clause->sites.count))
+			vec_push(own->arena, &job->absences, *message);
+		else
 			diag_add(job->diag, *message);
-			continue;
-		}
-		if (!job->foreign_probes.entries.count)
-			job->foreign_probe_at = message->at;
-		dict_put(own->arena, &job->foreign_probes, message->foreign_probe, job);
 	}
 }
 
-static void warn_of_foreign_probes(struct job *job)
+/*
+ * Other systems' calls share one warning. A probe whose event never happens on Linux rightly counts
+ * 0, so it too gets only a warning, unless the script has no other probes.
+ */
+static void report_absences(struct job *job)
 {
+	struct arena *arena = job->checker.arena;
+	struct dict seen = { 0 };
 	const char *names = NULL;
+	struct loc first = { 0 };
 
-	vec_each(entry, &job->foreign_probes.entries)
-		names = names ? arena_printf(job->checker.arena, "%s, %s", names, entry->name)
-			      : entry->name;
+	vec_each(message, &job->absences) {
+		const char *name = message->absent_syscall;
+
+		if (!name || dict_get(&seen, name))
+			continue;
+		dict_put(arena, &seen, name, job);
+		if (!names)
+			first = message->at;
+		names = names ? arena_printf(arena, "%s, %s", names, name) : name;
+	}
 	if (names)
-		diag_warning(job->diag, job->foreign_probe_at,
+		diag_warning(job->diag, first,
 			     "these probes match nothing, since Linux has no such system call: %s",
 			     names);
-}
-
-/*
- * A probe whose event never happens on Linux rightly counts 0, so it gets only a warning, unless
- * the script has no other probes.
- */
-static void report_absent_events(struct job *job)
-{
-	vec_each(message, &job->absent_events) {
+	vec_each(message, &job->absences) {
+		if (message->absent_syscall)
+			continue;
 		if (job->sites)
 			diag_warning(job->diag, message->at, "this never fires: %s", message->text);
 		else
@@ -299,6 +301,5 @@ void add_clauses(struct job *job, const struct unit *units)
 	for (size_t i = 0; i < job->input->texts.count; i++)
 		add_unit(job, &units[i], i);
 	job->matcher.mode = MATCH_ALONE;
-	warn_of_foreign_probes(job);
-	report_absent_events(job);
+	report_absences(job);
 }

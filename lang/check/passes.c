@@ -101,22 +101,23 @@ static void run_pass(struct job *job)
 	in_empty_clause(job, NULL, check_outside_clauses);
 }
 
-static bool tracks_calls(const struct job *job)
+static bool any_hook(const struct job *job, bool (*test)(const struct probe_hook *))
 {
 	vec_each(clause, &job->clauses)
 		vec_each(site, &clause->sites)
-			if ((*site)->hook->tracks_calls || (*site)->hook->needs_waits)
+			if (test((*site)->hook))
 				return true;
 	return false;
 }
 
-static bool may_set_registers(const struct job *job)
+static bool tracks_calls(const struct probe_hook *hook)
 {
-	vec_each(clause, &job->clauses)
-		vec_each(site, &clause->sites)
-			if ((*site)->hook->may_set_registers)
-				return true;
-	return false;
+	return hook->tracks_calls || hook->needs_waits;
+}
+
+static bool may_set_registers(const struct probe_hook *hook)
+{
+	return hook->may_set_registers;
 }
 
 /*
@@ -133,7 +134,7 @@ static void add_call_tracking(struct job *job)
 	c->script->goroutine_keys[1] = prelude_value(c, "firing_goroutine");
 	c->script->tracked_selector = prelude_value(c, "track_user_event");
 	c->script->shared_selector = prelude_value(c, "shared_selector");
-	if (may_set_registers(job))
+	if (any_hook(job, may_set_registers))
 		c->script->after_breakpoint = prelude_value(c, "return_without_step");
 
 	struct variable *calls = dict_get(&c->prelude.globals, "calls");
@@ -219,9 +220,9 @@ void run_passes(struct job *job)
 	if (!infer_types(job))
 		return;
 	keep_copies_paired(job);
-	if (tracks_calls(job))
+	if (any_hook(job, tracks_calls))
 		in_empty_clause(job, &in_user_code, add_call_tracking);
-	if (c->script->assumes_width || tracks_calls(job))
+	if (c->script->assumes_width || any_hook(job, tracks_calls))
 		in_empty_clause(job, &in_kernel, add_width_test);
 	choose_goroutine_variables(job);
 	add_prelude_clauses(job);

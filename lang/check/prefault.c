@@ -56,19 +56,12 @@ void note_text_inputs(struct checker *c)
 {
 	struct clause *clause = c->clause;
 
-	if (!c->site || !clause->inputs.count ||
-	    (!node_any(clause->predicate, reads_user_text, NULL) &&
-	     !node_any(clause->body, reads_user_text, NULL)))
+	if (!c->site || !clause->inputs.count || !clause_has_node(clause, reads_user_text, NULL))
 		return;
 	clause->text_inputs = inputs_read(clause->predicate) | inputs_read(clause->body);
 	vec_each(question, &c->questions)
 		if (is_text_argument(c->site, question))
 			clause->text_inputs |= bit_of(question->input);
-}
-
-static bool has_node(const struct clause *clause, bool (*test)(const struct node *, const void *))
-{
-	return node_any(clause->predicate, test, NULL) || node_any(clause->body, test, NULL);
 }
 
 static bool is_thread_local(const struct node *node, const void *unused)
@@ -81,7 +74,7 @@ static bool is_thread_local(const struct node *node, const void *unused)
 static bool must_save_thread_pointer(const struct checker *c, const struct clause *clause)
 {
 	return c->environment->tracer.machine.has_stale_thread_pointer &&
-	       has_node(clause, is_thread_local);
+	       clause_has_node(clause, is_thread_local, NULL);
 }
 
 static const struct node *make_prefaults(struct checker *c, const struct clause *clause)
@@ -102,7 +95,7 @@ static const struct node *make_prefaults(struct checker *c, const struct clause 
 				    input));
 	}
 	touch_user_globals(c, clause, body);
-	if (has_node(clause, is_vector_read))
+	if (clause_has_node(clause, is_vector_read, NULL))
 		add_child(c, body, call_prelude(c, "save_vectors", clause->at, NULL, NULL));
 	if (must_save_thread_pointer(c, clause))
 		add_child(c, body, call_prelude(c, "save_thread_pointer", clause->at, NULL, NULL));
@@ -117,8 +110,8 @@ static bool is_static_global(const struct node *node, const void *unused)
 
 static bool needs_prefault(const struct checker *c, const struct clause *clause)
 {
-	return clause->text_inputs || has_node(clause, is_static_global) ||
-	       has_node(clause, is_vector_read) || must_save_thread_pointer(c, clause);
+	return clause->text_inputs || clause_has_node(clause, is_static_global, NULL) ||
+	       clause_has_node(clause, is_vector_read, NULL) || must_save_thread_pointer(c, clause);
 }
 
 static struct clause prefault_clause(struct checker *c, const struct clause *clause)

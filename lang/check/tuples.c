@@ -27,8 +27,8 @@ static void set_member(struct checker *c, struct node *sequence, const struct no
 			  make_pair(c, NODE_ASSIGN, value->at, field->type, field, value));
 }
 
-const struct node *make_tuple_of(struct checker *c, struct loc at, const struct type *type,
-				 const struct node_list *values)
+static const struct node *make_tuple_of(struct checker *c, struct loc at, const struct type *type,
+					const struct node_list *values)
 {
 	struct node *sequence = start_sequence(c, at);
 	const struct node *tuple = add_blank(c, sequence, type);

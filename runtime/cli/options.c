@@ -221,7 +221,8 @@ static bool read_pid(const char *text, int32_t *pid)
 	return true;
 }
 
-bool take_target(struct parser *parser)
+/* Reads -c, -X or -p into the options. */
+static bool take_target(struct parser *parser)
 {
 	struct options *options = parser->options;
 	const int count = !!parser->command + !!parser->program + !!parser->pid;

@@ -74,9 +74,6 @@ bool take_option(struct parser *parser, int option, const char *word);
 /* The long options of a style, with the shared ones. The last has no name. */
 const struct option *long_options_of(const struct command_style *style, struct arena *arena);
 
-/* Reads -c, -X or -p into the options. */
-bool take_target(struct parser *parser);
-
 /* Handles a -c or a -p after the first. */
 bool take_other_target(struct parser *parser, int option, const char *text);
 

@@ -639,8 +639,8 @@ static void report_no_match(const struct request *request, const struct probe_fi
 		diag_add(diag, (struct diag_message){
 				       name->at, SEVERITY_ERROR,
 				       syscall_refusal(request->arena, name->text),
-				       .foreign_probe = syscall_is_foreign(name->text) ? name->text
-										       : NULL });
+				       .absent_syscall = syscall_is_foreign(name->text) ? name->text
+											: NULL });
 }
 
 static void find(struct provider_context *context, const struct probe_query *query,

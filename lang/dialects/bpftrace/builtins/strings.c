@@ -31,8 +31,9 @@ uint64_t bt_string_size(const struct bt_checker *b, const struct type *type)
 	return type_size(type) == whole_size(b) ? b->c->settings->string_bytes : type_size(type);
 }
 
-const struct node *bt_read_string(struct bt_checker *b, const struct bt_node *call,
-				  const struct node *value, const struct node *bytes)
+/* str(value, bytes), of a string or an address. `bytes` may be NULL. */
+static const struct node *read_string(struct bt_checker *b, const struct bt_node *call,
+				      const struct node *value, const struct node *bytes)
 {
 	const struct loc at = call->at;
 	const uint32_t most = bt_string_bytes(b);
@@ -82,7 +83,7 @@ static const struct node *check_str(struct bt_checker *b, const struct bt_node *
 	if (bytes && bytes->is_literal && bytes->value < 0 && bytes->type->is_signed)
 		return reject(c, bytes->at, "the length of str() cannot be negative");
 	if (!bt_is_literal(value) || (bytes && !bytes->is_literal))
-		return bt_read_string(b, call, value, bytes);
+		return read_string(b, call, value, bytes);
 
 	/* Literals are folded, and then the length does not count the NUL. */
 	text = kind == TYPE_STRING
@@ -102,7 +103,7 @@ static const struct node *string_argument(struct bt_checker *b, const struct bt_
 	const struct type *type = value->type;
 
 	if (type->kind == TYPE_POINTER)
-		return bt_read_string(b, call, value, NULL);
+		return read_string(b, call, value, NULL);
 	if (type->kind == TYPE_ARRAY && type->target->kind == TYPE_INTEGER &&
 	    type->target->size == 1 && type->target->is_signed)
 		return as_string(
@@ -155,8 +156,8 @@ static const struct node *check_concat(struct bt_checker *b, const struct bt_nod
 
 	if (failed(joined))
 		return joined;
-	return bt_read_string(b, call, joined,
-			      make_constant(b->c, call->at, &type_long, bt_string_bytes(b)));
+	return read_string(b, call, joined,
+			   make_constant(b->c, call->at, &type_long, bt_string_bytes(b)));
 }
 
 static const struct node *check_strcontains(struct bt_checker *b, const struct bt_node *call)
@@ -212,8 +213,8 @@ static const struct node *check_path(struct bt_checker *b, const struct bt_node 
 		return text;
 	return finish_sequence(
 		c, sequence,
-		bt_read_string(b, call, text,
-			       bt_child(call, 1) ? bt_literal(b, call->at, bytes) : NULL));
+		read_string(b, call, text,
+			    bt_child(call, 1) ? bt_literal(b, call->at, bytes) : NULL));
 }
 
 /* clang-format off */

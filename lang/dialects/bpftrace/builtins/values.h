@@ -47,6 +47,3 @@ const struct node *bt_read_buffer(struct bt_checker *b, const struct bt_node *ca
 uint32_t bt_string_bytes(const struct bt_checker *b);
 /* The size of a string type, without any room for a trailer. */
 uint64_t bt_string_size(const struct bt_checker *b, const struct type *type);
-/* str(value, bytes), of a string or an address. `bytes` may be NULL. */
-const struct node *bt_read_string(struct bt_checker *b, const struct bt_node *call,
-				  const struct node *value, const struct node *bytes);

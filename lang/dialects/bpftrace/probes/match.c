@@ -278,8 +278,7 @@ static bool has_wildcard(const struct probe_description *description)
 static void report_missing(const struct bt_request *r, const struct probe_description *description,
 			   enum missing_probes policy)
 {
-	struct diag_message message = { description->at, SEVERITY_WARNING, NULL,
-					.foreign_probe = NULL };
+	struct diag_message message = { .at = description->at, .severity = SEVERITY_WARNING };
 	const char *name = NULL, *reason = "";
 
 	if (policy == MISSING_IS_IGNORED)
