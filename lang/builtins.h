@@ -32,8 +32,7 @@ enum intrinsic {
 	INTRINSIC_COPY,
 	INTRINSIC_COPY_BYTES,
 	INTRINSIC_HAS_MEMBER,	  /* (pointer or record, "name") */
-	INTRINSIC_PER_CPU_OFFSET, /* ("name"): that of a kernel variable in each CPU's area, or -1
-				   */
+	INTRINSIC_PER_CPU_OFFSET, /* ("name"): the offset of a per-CPU kernel variable, or -1 */
 	INTRINSIC_ENUMERATOR,	  /* ("name"): its value in the kernel, or -1 */
 	INTRINSIC_HAS_TRACEPOINT,
 	INTRINSIC_DROP_REASON_NAMES,
@@ -115,7 +114,7 @@ enum intrinsic {
 	INTRINSIC_NO_SPECULATION,     /* counts a failed speculation */
 	INTRINSIC_LOSE_COMPLETIONS,   /* (count): counts I/O requests whose end cannot be seen */
 	INTRINSIC_LOSE_EVENTS,	      /* (count): counts declared events that cannot fire */
-	INTRINSIC_LOSE_INLINED_CALLS, /* (count): counts passes that do not fire */
+	INTRINSIC_LOSE_INLINED_CALLS, /* (count): counts inlined calls that did not fire */
 	INTRINSIC_LOSE_REFUSALS,      /* (count): counts seccomp filters that came too late */
 	INTRINSIC_LOSE_RETURNS,	      /* (count): counts function returns that were missed */
 	INTRINSIC_COOKIE,

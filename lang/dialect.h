@@ -134,11 +134,13 @@ struct wording {
 	const char *any_tracepoint, *any_syscall; /* probes, with NAME for the user to fill in */
 };
 
-/* How near a text is to a dialect, when the default dialect has rejected it. */
+/*
+ * How likely a text is to be in a dialect. It is asked when the default dialect has rejected the
+ * text.
+ */
 enum likeness {
 	LIKENESS_NONE,
-	LIKENESS_POSSIBLE, /* it may be valid, but if not, the default dialect's errors are better
-			    */
+	LIKENESS_POSSIBLE, /* it may be valid here; if not, show the default dialect's errors */
 	LIKENESS_NEARER,
 };
 

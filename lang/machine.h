@@ -25,7 +25,9 @@ struct machine_description {
 	const struct named_register *convention;
 	/* The macros that a C compiler predefines for this processor. NULL ends the list. */
 	const char *const *c_macros, *const *c_macros_32;
-	/* A program sets its thread pointer itself, and the kernel learns of it only at a switch.
+	/*
+	 * A program sets its thread pointer itself, and the kernel's copy is updated only at a
+	 * context switch.
 	 */
 	bool has_stale_thread_pointer;
 };

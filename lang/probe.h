@@ -83,13 +83,12 @@ struct probe_hook {
 	bool is_syscall;	   /* the entry or exit of every system call */
 	bool is_in_new_thread;	   /* with is_syscall: a kprobe stands in for the exit */
 	bool never_bursts;	   /* interrupts are enabled between any two firings */
-	bool never_nests;	   /* a firing is a thread's own, and interrupts no other */
+	bool never_nests;	   /* a firing never interrupts another on its thread */
 	bool precedes_page_faults; /* a valid address may be in a page that is not resident yet */
 	bool may_sleep;		   /* see sleeping_hook in struct environment */
 	/* The prelude turns `number`, a BPF cookie, into a selector (lang/abi/user_event.h). */
 	bool tracks_calls;
-	bool may_set_registers; /* with tracks_calls: the thread goes on with what is stored there
-				 */
+	bool may_set_registers; /* with tracks_calls: a program may change the thread's registers */
 	enum visit_time visits;
 	enum visit_subject visited;
 	/* NULL, or where the iterator is pinned. It then runs whenever that file is read. */
@@ -99,7 +98,8 @@ struct probe_hook {
 	int signal;			      /* for TRIGGER_SIGNAL: sent to vtrace itself */
 	const struct location *stack_pointer; /* in user code; NULL elsewhere */
 	/*
-	 * For a watchpoint: its bytes, whose value each firing in that process saves for the next.
+	 * For a watchpoint: the watched bytes. Each firing in that process saves their value, which
+	 * is the old value at the next firing.
 	 */
 	const struct location *watched;
 	int32_t watched_pid;
@@ -167,18 +167,22 @@ struct skipped_entries {
 	bool is_expected;		    /* a named process has a filter, or has yet to start */
 	/* System calls that can install a seccomp filter, or that return under another number. */
 	struct selector_list special_selectors;
-	struct selector_list seccomp_selectors, prctl_selectors; /* the first kind alone */
+	/* Those of them that can install a filter. */
+	struct selector_list seccomp_selectors, prctl_selectors;
 };
 
 /*
- * Code other than a function's own that its calls run: an inlined call, or a copy such as f.isra.0.
+ * A copy of a function's code, made by the compiler: an inlined call, or a clone such as f.isra.0.
  */
 struct function_copy {
 	const char *place; /* for messages, as in "the call inlined at main.c:12" */
 	bool is_inlined;
-	/* a clause that reads a value that it lacks is left out, rather than refused */
+	/*
+	 * A clause that reads a value which this copy lacks skips the copy, instead of being an
+	 * error.
+	 */
 	bool is_optional;
-	bool is_paired; /* if it is left out of one clause, it must be left out of all */
+	bool is_paired; /* if one clause skips the copy, all must */
 };
 
 enum probe_point { POINT_EVENT, POINT_ENTRY, POINT_EXIT };
@@ -224,7 +228,8 @@ struct probe_site {
 
 	const struct probe_value *arguments;
 	uint32_t argument_count;
-	const char *argument_problem;		/* NULL, or why a script may not ask for any */
+	/* NULL, or why a script may not read any argument. */
+	const char *argument_problem;
 	const struct probe_value *named_values; /* read as __args->NAME, and not by position */
 	uint32_t named_count;
 	bool has_variables; /* the named values are the program's variables, and need no __args-> */
@@ -246,11 +251,14 @@ struct probe_site {
 	/* The saved register that tells user mode from kernel mode. NULL for kernel code. */
 	const struct location *privilege;
 	/*
-	 * NULL, unless the probe runs in the handler of a trap and stands for the code that
-	 * trapped: the address of that code's struct pt_regs, and its program counter.
+	 * NULL, unless the probe runs in a trap handler on behalf of the code that trapped. They
+	 * are then the address of that code's struct pt_regs, and its program counter.
 	 */
 	const struct location *trap_registers, *trap_pc;
-	/* NULL, or a return address in a register, which the kernel's unwinder misses. */
+	/*
+	 * NULL, or the register that holds the caller's address, which the kernel's unwinder
+	 * misses.
+	 */
 	const struct location *unsaved_caller;
 
 	/*
@@ -264,7 +272,7 @@ struct probe_site {
 	const char *family;
 	int64_t family_number;
 	const char *family_text;
-	/* F_notes() sends the runtime a request of this site's own, and the thread then waits. */
+	/* F_notes() sends a request to the runtime, and the thread waits for the answer. */
 	bool asks_runtime;
 	const struct packet_filter *filter; /* if not NULL, must accept the packet */
 };
@@ -347,7 +355,9 @@ struct environment {
 	struct name_list (*find_programs)(struct environment *self, const char *name, int32_t pid);
 	/* NULL if no system call has this row among its ABI's (lang/abi/syscall_record.h). */
 	const char *(*syscall_name)(struct environment *self, int row, bool is_32_bit);
-	/* The next three use the rows of lang/abi/syscall_record.h. Two return NULL or a message.
+	/*
+	 * The next three use the rows of lang/abi/syscall_record.h. The last two return NULL or an
+	 * error message.
 	 */
 	const struct copy_plan *(*copy_plans)(void);
 	const char *(*syscall_set)(struct arena *arena, const char *text, uint8_t *members);

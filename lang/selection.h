@@ -24,7 +24,10 @@ struct selection {
 	struct process_ids pids;
 	struct name_list names;
 	VEC(struct chosen_cgroup) cgroups;
-	/* Running processes whose long names only start like one of `names`. */
+	/*
+	 * Running processes whose names match one of `names` only in the part that the kernel
+	 * keeps.
+	 */
 	struct process_ids namesakes;
 	const char *option;	 /* the option that made the group, for messages */
 	const char *description; /* such as "processes named nginx" */

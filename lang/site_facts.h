@@ -52,7 +52,7 @@ enum question_kind {
 	ASK_CALL_REGISTER,   /* in user code, where C passes an integer argument */
 	ASK_CONTEXT_WORD,    /* a word of the program's context, such as a register */
 	ASK_CONTEXT,	     /* the address of the context */
-	ASK_KERNEL_FUNCTION, /* its address, at its entry or exit */
+	ASK_KERNEL_FUNCTION, /* the kernel function's address, at its entry or exit */
 	ASK_RESULT,
 	ASK_RAW_RESULT,
 	ASK_IS_READABLE,

@@ -57,7 +57,8 @@ struct variable {
 	bool stands_for_pointer; /* see lang/check/kept_strings.c */
 	/* For the array behind alloca(): the variable that holds the end of the last allocation. */
 	const struct variable *allocated_end;
-	const struct variable *copied_span; /* and two offsets in it, around what copyin() copied */
+	/* And two offsets in that array, around what copyin() copied. */
+	const struct variable *copied_span;
 
 	bool follows_goroutine; /* stored per goroutine; see lang/check/goroutines.c */
 	bool is_read;
@@ -145,7 +146,7 @@ struct node {
 	const struct translator *translator;
 	const struct user_global *global; /* for a NODE_FOREIGN: a traced program's variable */
 	const struct node *subroutine;	  /* a NODE_CALL that starts by binding its one parameter */
-	const struct node_list *members;  /* for a tuple of literals: those */
+	const struct node_list *members;  /* for a tuple of literals: the literals */
 	const struct node *uncut;	  /* the untruncated value; see rules.computes_wide */
 };
 
@@ -188,7 +189,10 @@ static inline const char *site_label(const struct probe_site *site, enum site_la
 struct clause {
 	struct loc at;
 	uint32_t ordinal; /* the position of the source clause in the script */
-	/* On a declared event, so it runs even if another copy of its source clause has run. */
+	/*
+	 * The clause is on a declared event, so it runs even if another copy of its source clause
+	 * has run.
+	 */
 	bool is_declared;
 	bool is_in_go; /* its sites are functions in Go */
 	const struct dialect *dialect;
@@ -242,11 +246,14 @@ struct script {
 	uint32_t variable_count;
 	struct c_function_list c_functions; /* only those that are called */
 	const struct node *process_id;	    /* computes the pid, for sites that filter by it */
-	/* The selector of a hook with tracks_calls, for its first program and later ones. */
+	/*
+	 * For a hook with tracks_calls: how its first program computes the selector, and how later
+	 * programs read it.
+	 */
 	const struct node *tracked_selector, *shared_selector;
-	const struct node *after_breakpoint;  /* ends its programs, if it may_set_registers */
+	const struct node *after_breakpoint;  /* runs last on a hook that may_set_registers */
 	const struct node *goroutine_keys[2]; /* compute the keys of a goroutine's variables */
-	bool asks_in_user_code; /* a user probe that is only in the target uses in_target() */
+	bool asks_in_user_code; /* a user probe that fires only in the target calls in_target() */
 	bool assumes_width; /* the script reads a type whose layout differs in 32-bit processes */
 	const struct node *is_32_bit; /* tests the current process; NULL if not needed */
 	/* By a clause's `enabling`, a dictionary of the uint32_t epids of its probes, by

@@ -42,7 +42,7 @@ struct run {
 	struct target target;
 	struct registry registry;
 	struct image image;
-	struct run *first; /* set if this run tries the second guess of that one */
+	struct run *first; /* if this is a retry in another dialect, the run that failed */
 };
 
 __attribute__((format(printf, 2, 0))) static int show_libbpf_log(enum libbpf_print_level level,
@@ -320,7 +320,10 @@ static bool needs_script(const struct options *options)
 	}
 }
 
-/* D has no patterns of its own: it lists the probes of a program. */
+/*
+ * The dialect in which to read the pattern of -l. D has no such patterns: its -l lists the probes
+ * of a script.
+ */
 static const struct dialect *dialect_of_pattern(const struct options *options)
 {
 	if (options->dialect && options->dialect->list_probes)

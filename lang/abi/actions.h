@@ -14,13 +14,13 @@ enum aggregation {
 	AGGREGATION_STATISTICS, /* an average, shown with its count and total */
 	AGGREGATION_DEVIATION,
 	/*
-	 * A time series: a value for each of the latest periods. A period's place in a ring is
-	 * stored as an extra key.
+	 * A time series: a value for each of the latest periods. The periods form a ring, and a
+	 * period's index in it is stored as an extra key.
 	 */
 	AGGREGATION_SERIES,
 	/* Histograms. A bucket's label is stored as an extra key. */
 	AGGREGATION_POWERS,
-	AGGREGATION_BINARY, /* powers of two, each in equal parts, and one bucket below zero */
+	AGGREGATION_BINARY, /* powers of two, subdivided equally; one bucket for negatives */
 	AGGREGATION_LINEAR,
 	AGGREGATION_LOG_LINEAR,
 };
@@ -108,8 +108,8 @@ enum action_kind {
 	ACTION_PRINT_JOINED, /* aggregations side by side; the format may be NULL */
 	ACTION_REPORT,	     /* fields: the CELL_FIELD values of its report */
 	ACTION_ZERO,	     /* zeroes an aggregation's values and keeps its keys */
-	ACTION_TRUNCATE,     /* one field: how many rows to keep; if negative, the smallest */
-	ACTION_PRINT_MAP,    /* a deferred table; fields: how many of its last rows, the divisor */
+	ACTION_TRUNCATE,     /* one field: keep the N largest rows, or the -N smallest */
+	ACTION_PRINT_MAP,    /* a deferred table; fields: how many rows to print, the divisor */
 	ACTION_NORMALIZE,    /* one field: the divisor; without it, stops dividing */
 	ACTION_PRINT_CALL,   /* one field: a struct syscall_record, for a line as strace prints */
 	ACTION_MOMENT,	     /* one field: a struct moment, for a timeline */
@@ -134,7 +134,7 @@ enum complaint {
 	COMPLAINT_ERROR,       /* from errorf() */
 	COMPLAINT_WARNING,     /* from warnf() */
 	COMPLAINT_RUN_ERROR,   /* from a check that the compiler added */
-	COMPLAINT_RUN_WARNING, /* the same */
+	COMPLAINT_RUN_WARNING, /* likewise from such a check */
 	COMPLAINT_ABSENT_KEY,
 };
 

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 enum moment_kind {
-	/* These are of the current thread, and have every member. */
+	/* These kinds describe the current thread, and fill in every member of struct moment. */
 	MOMENT_OUTPUT, /* only says who prints the rest of the record */
 	MOMENT_EVENT,
 	MOMENT_ENTRY,
@@ -29,7 +29,9 @@ struct moment {
 	uint64_t task; /* the address of the thread's task_struct */
 	int32_t pid, tid;
 	uint64_t goroutine; /* 0 outside Go */
-	/* At the exit of a system call, its result. Of a user function, the time of its entry or 0.
+	/*
+	 * At a system call's exit: its result. At a user function's exit: the time of its entry, or
+	 * 0.
 	 */
 	int64_t detail;
 	char process[MOMENT_NAME_BYTES], thread[MOMENT_NAME_BYTES];

@@ -6,7 +6,10 @@
 /* The stack walker copies at most this much of a frame or code object. */
 enum { PYTHON_COPY_BYTES = 256 };
 
-/* A copy of the start of an object, which costs no more than one word of it. It is not zeroed. */
+/*
+ * A copy of the start of an object. Reading it costs no more than reading one word. It is not
+ * zeroed.
+ */
 struct python_copy {
 	uint64_t words[PYTHON_COPY_BYTES / 8];
 };

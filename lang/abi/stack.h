@@ -82,7 +82,10 @@ enum stack_flaw {
 struct stack_frame {
 	uint64_t value;	 /* an address, unless the kind says otherwise */
 	uint64_t detail; /* below 1 << 48 */
-	/* The low 32 bits of the stack pointer, to order Python frames among native ones. */
+	/*
+	 * The low 32 bits of the stack pointer, by which Python frames are ordered among native
+	 * ones.
+	 */
 	uint32_t place;
 	uint16_t kind;	    /* enum frame_kind */
 	uint16_t is_return; /* a return address, so address - 1 is looked up */
@@ -91,12 +94,12 @@ struct stack_frame {
 /* Unwind rules */
 
 /*
- * The registers of a walk. The first words of struct pt_regs come first, and hold only for the
- * innermost frame. The named ones are the same on every processor.
+ * Indexes of the registers in a walk. First comes a copy of the start of struct pt_regs, which is
+ * valid only for the innermost frame. The named registers after it are the same on every processor.
  */
 enum {
 	SAVED_REGISTERS_MAX = 36,
-	REGISTER_CALL_RESULT = SAVED_REGISTERS_MAX, /* it too holds only for the innermost frame */
+	REGISTER_CALL_RESULT = SAVED_REGISTERS_MAX, /* also valid only for the innermost frame */
 	REGISTER_PC,
 	REGISTER_STACK,
 	REGISTER_FRAME,
@@ -130,7 +133,7 @@ enum rule_flag {
 	/* the return address is in a scratch register, which the function's one callee leaves alone
 	 */
 	RULE_TRUSTS_CALLEE = 1 << 10,
-	/* the frame is on the stack of a goroutine, which only the goroutine's record leads to */
+	/* the frame is on a goroutine's stack, which can be found only through Go's struct g */
 	RULE_RESUMES_GOROUTINE = 1 << 11,
 	/* the rule has the usual form, which BPF follows faster; see is_plain() in rows.c */
 	RULE_IS_PLAIN = 1 << 12,
@@ -277,13 +280,16 @@ struct hash_state {
 	uint64_t a, b, c, d;
 };
 
-/* What a walk depends on, other than the words that it reads. */
+/*
+ * The inputs of a walk, other than the stack words that it reads. A memo applies only if they
+ * match.
+ */
 struct memo_key {
 	uint64_t pc, stack;
 	uint64_t manner;	  /* the depth, the word size, and how to treat the first frame */
 	uint64_t thread, born;	  /* the thread's id with its count of execs, and its start time */
 	uint64_t memory, changes; /* the mm_struct, and its count of changes to the mappings */
-	struct hash_state kernel; /* after the kernel's frames */
+	struct hash_state kernel; /* the hash's state after the kernel's frames */
 };
 
 struct memo_read {
@@ -291,7 +297,7 @@ struct memo_read {
 	uint64_t word;
 };
 
-enum { MEMO_READS = 120 }; /* a memo then has 2 KB */
+enum { MEMO_READS = 120 }; /* this makes a memo 2 KB */
 
 struct stack_memo {
 	uint64_t is_locked;
@@ -336,7 +342,7 @@ struct stack_walk {
 	uint64_t window[STACK_WINDOW_BYTES / 8];
 	struct hash_state hash;
 	int64_t is_recalled;   /* a memo gave the record's id and count, but not its frames */
-	int64_t is_repeatable; /* `memo` has all that the walk has depended on */
+	int64_t is_repeatable; /* `memo` has recorded every input of the walk */
 	int64_t memo_slot;
 	struct stack_memo memo;
 	struct memory_piece piece;

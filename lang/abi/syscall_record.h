@@ -47,10 +47,10 @@ enum {
 	SYSCALL_ROWS = FIRST_VALUE_ROW + 32,
 };
 
-/* A set of calls has one of these for each row. */
+/* A set of system calls is an array with one of these values for each row. */
 enum set_membership { SET_LACKS, SET_HAS, SET_HAS_SUCCESSFUL_EXIT, SET_DEPENDS_ON_SUBCALL };
 
-/* A step's sources are numbered from 1: the six arguments, then these. */
+/* A copy step names its inputs by number: 1 to 6 are the call's arguments, and these follow. */
 enum { FROM_STACK_POINTER = 7, FROM_RESULT = 8, RECORDED_WORDS = 8 };
 
 enum copy_operation {
@@ -79,7 +79,7 @@ enum plan_kind { PLAN_PLAIN, PLAN_HAS_SUBCALLS, PLAN_EXECUTES };
 
 struct copy_plan {
 	uint8_t kind;
-	uint8_t has_descriptor_sets; /* it is a select */
+	uint8_t has_descriptor_sets; /* the call is select() or a variant */
 	/* An exit repeats the entry's steps, since a page may have come into memory meanwhile. */
 	uint8_t entry_steps, exit_steps;
 	uint8_t descriptors; /* bit N - 1 is set if source N is a descriptor */
@@ -114,5 +114,5 @@ struct syscall_record {
 
 enum { RECORD_PIECES_BYTES = 16 << 10, COPY_JOBS_MAX = 16, CONTROL_BYTES_MAX = 256 };
 
-/* The first holds a struct syscall_record, its pieces, and room for the prelude to work in. */
+/* type_syscall holds a struct syscall_record, its pieces, and room for the prelude to work in. */
 extern const struct type type_syscall, type_copy_plan, type_copy_step, type_call_set;

@@ -25,5 +25,5 @@ struct cpu_facts {
 	int32_t values[CPU_FACTS];
 };
 
-/* Whose events in_target() has been asked about, without --follow. */
+/* Without --follow: whether in_target() has seen events of the target, or only of its children. */
 enum activity { ACTIVITY_IN_TARGET = 1 << 0, ACTIVITY_IN_CHILD = 1 << 1 };

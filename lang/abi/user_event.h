@@ -10,30 +10,38 @@
 /* The first bit of each field of a cookie. The low bits are the selector of the sites to fire. */
 enum {
 	COOKIE_EVENT = 24,
-	/* The number of the set of breakpoints, since two sets may probe one function. */
+	/*
+	 * The number of the plan (the set of breakpoints), since two plans may probe one function.
+	 */
 	COOKIE_PLAN = 28,
 	COOKIE_FLAGS = 45,
-	/* A jump's condition takes the rest, including the two flags that only an entry has. */
+	/*
+	 * A jump's condition takes the remaining bits. It overlaps two flags, which only an entry
+	 * uses.
+	 */
 	COOKIE_CONDITION = 51,
 	COOKIE_POPPED = 58, /* the stack that a return pops, in units of 4 bytes */
 };
 
 /*
- * The condition of a jump. Its lowest bit negates it. Up to 15, it is the processor's own code for
- * a test of the flags. arm64 also jumps if a bit of a register is zero; the bit's number then
- * follows the lowest bit.
+ * The condition of a jump. Its lowest bit negates it. Values up to 15 are the processor's own codes
+ * for testing the flags. arm64 can also jump if one bit of a register is zero; that bit's number is
+ * then stored just above the lowest bit.
  */
 enum {
 	CONDITION_ALWAYS = 16,
 	CONDITION_REGISTER = 7, /* the first of 5 bits that hold 1 + the register's number */
-	CONDITION_OF_ALL_BITS = 1 << 12, /* the bits below that one must be zero too */
+	CONDITION_OF_ALL_BITS = 1 << 12, /* all lower bits of the register must be zero too */
 };
 
 enum {
 	SELECTOR_OF_EXIT = 1 << 23, /* an exit's selector is its entry's plus this */
 	SELECTOR_MASK = (1 << COOKIE_EVENT) - 1,
 	PLANS_MAX = 1 << (COOKIE_FLAGS - COOKIE_PLAN),
-	/* One return probe can end this many chained calls. More need a return site probe. */
+	/*
+	 * A probe on a return can report the exits of this many calls linked by tail calls. A
+	 * longer chain needs a probe on the return site.
+	 */
 	SHORT_CHAIN_MAX = 4,
 };
 
@@ -46,8 +54,10 @@ enum user_event {
 	USER_RETURN_SITE,
 	USER_APPROACH, /* the call instruction before a probed return site */
 	USER_GOROUTINE_END,
-	/* With USER_FIRES, a point inside a function. Without, a way to it on which it must not
-	   fire. */
+	/*
+	 * With USER_FIRES, a probed point inside a function. Without it, a bypass: a path to that
+	 * point on which the probe must not fire.
+	 */
 	USER_POINT,
 	/* At the events below, the thread waits for the runtime to probe new code. */
 	USER_LIBRARIES_CHANGED,
@@ -62,7 +72,8 @@ enum user_event {
 
 /*
  * A request with the event USER_ENTRY is about a watchpoint on a function's argument. Its selector
- * is the number of the watchpoint to set at the address, or this to clear all that are there.
+ * is the number of the watchpoint to set at the address, or WATCH_CLEAR to clear all at that
+ * address.
  */
 enum { WATCH_CLEAR = SELECTOR_MASK };
 

@@ -142,7 +142,8 @@ static void print_excerpt(struct loc at, const char *marked_end, char mark, FILE
 
 static void print_with_span(const struct diag_message *message, FILE *out)
 {
-	enum { MOST_BYTES = 8 * CONTEXT_BYTES }; /* shown of a construct that has several lines */
+	/* The most that is shown of a multi-line construct. */
+	enum { MOST_BYTES = 8 * CONTEXT_BYTES };
 	const bool is_error = message->severity == SEVERITY_ERROR;
 	const struct loc at = message->at;
 	const bool has_text = at.source && !at.source->is_argument;

@@ -129,7 +129,10 @@ const struct node *make_histogram_update(struct checker *c, struct loc at, struc
 	return keeps_sums ? add_child(c, block, add_child(c, node, value)) : node;
 }
 
-/* The rows that trunc() keeps are in the runtime, where programs cannot see them. */
+/*
+ * Rejects reading a table that trunc() is used on. The rows that trunc() keeps are moved to the
+ * runtime, where BPF programs cannot see them.
+ */
 static bool check_unkept(struct checker *c, const struct variable *table, struct loc at)
 {
 	return !table->is_read || !table->keeps_rows ||
@@ -257,7 +260,10 @@ struct variable *aggregation_argument(struct checker *c, const struct syntax *ca
 	return NULL;
 }
 
-/* One block serves every commit(), since a later clause may still add to it. */
+/*
+ * The statements to run before each commit(). All commits share this one block, since a later
+ * clause may still add to it.
+ */
 static struct node *before_commit(struct checker *c, struct loc at)
 {
 	if (!c->before_commit)
@@ -275,8 +281,9 @@ const struct node *with_collected_rows(struct checker *c, const struct node *com
 }
 
 /*
- * The runtime carries out a speculated clear() or trunc() at the commit, on the rows that it holds.
- * A trunc() with no limit hands it the latest ones.
+ * A speculated clear() or trunc() is carried out by the runtime at the commit, on the rows that the
+ * runtime holds. So this adds a trunc() with no limit before the commit, which only moves the
+ * latest rows to the runtime.
  */
 static void collect_rows_at_commit(struct checker *c, struct variable *table, struct loc at)
 {

@@ -70,7 +70,10 @@ static void note(struct walk *walk, struct variable *variable, bool holds_alloca
 
 static void visit(struct walk *walk, const struct node *node);
 
-/* After code that may not run, a variable is certain only if it was before it too. */
+/*
+ * Visits code that may not run. Afterwards a variable certainly holds such a pointer only if it did
+ * so both before and after that code.
+ */
 static void visit_optional(struct walk *walk, const struct node *node)
 {
 	const struct variable_list before = walk->pointers;
@@ -83,7 +86,7 @@ static void visit_optional(struct walk *walk, const struct node *node)
 		note(walk, *item, has(&before, *item));
 }
 
-/* A round of a loop sees the stores of earlier rounds, so repeat until nothing changes. */
+/* An iteration sees the stores of earlier ones, so repeat until nothing changes. */
 static void visit_loop(struct walk *walk, const struct node *loop)
 {
 	size_t before;

@@ -4,7 +4,9 @@
 #include "lang/check/checker.h"
 #include "lang/types/tuple.h"
 
-/* Whether a pointer comes from a variable or a call, and so may lead to the script's memory. */
+/*
+ * Whether a pointer comes from a variable or a call, and so may point into the script's own memory.
+ */
 static bool may_point_inside(const struct node *pointer)
 {
 	switch (pointer->kind) {

@@ -333,7 +333,10 @@ void mark_allocated_accesses(struct checker *c);
 
 /* aggregations.c */
 
-/* Returns a call of commit(), preceded by what lets a speculated clear() see all updates so far. */
+/*
+ * Returns the call of commit(), preceded by statements that hand the latest updates to the runtime,
+ * so that a speculated clear() sees them.
+ */
 const struct node *with_collected_rows(struct checker *c, const struct node *commit);
 const struct node *check_aggregation(struct checker *c, struct syntax *assignment);
 /* Counts `value`, with that weight. Adds the value's bucket to the element's keys. */
@@ -519,7 +522,7 @@ const struct node *check_key_loop(struct checker *c, const struct syntax *syntax
 /* Declares a variable in `block` for each of the table's keys, and returns nodes that name them. */
 struct node_list declare_loop_keys(struct checker *c, struct node *block,
 				   const struct variable *table);
-/* `element` has those variables as its keys. */
+/* A loop over a table. `keys` are from declare_loop_keys(), and `element` is indexed by them. */
 const struct node *make_key_loop(struct checker *c, struct loc at, const struct node *element,
 				 const struct node_list *keys, const struct node *body);
 /* The number of keys in the table. */
@@ -552,7 +555,9 @@ bool is_optional_copy(const struct probe_site *site);
  */
 const struct node *miss_in_copy(struct checker *c, struct loc at, const char *name,
 				const struct type *type, const char *problem);
-/* Adds to `waiting` a site that counts the firings that are left out. */
+/*
+ * Skips a copy of a function at `site`. Adds to `waiting` a site that counts its firings as lost.
+ */
 void leave_out_copy(struct checker *c, const struct probe_site *site,
 		    struct left_out_copies *copies, struct site_list *waiting);
 /* It is an error if all of the clause's `sites` were left out. */

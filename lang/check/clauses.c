@@ -155,7 +155,10 @@ static bool needs_event(struct checker *c, const struct syntax *syntax)
 	return false;
 }
 
-/* The operands of a predicate's && that only choose the thread. NULL if there are none. */
+/*
+ * The operands of a predicate's && that only select threads, such as `pid == 1`. NULL if there are
+ * none.
+ */
 static const struct node *check_choice_of_thread(struct checker *c, struct syntax *syntax)
 {
 	if (!syntax || syntax->kind != SYNTAX_BINARY || syntax->op != OP_LOGICAL_AND)
@@ -170,8 +173,8 @@ static const struct node *check_choice_of_thread(struct checker *c, struct synta
 }
 
 /*
- * At a site where events cannot fire, the prelude's FAMILY_unseen() counts them as lost, in the
- * threads that the clause could want. Returns false at any other site.
+ * Some sites stand for events that cannot be reported. There the prelude's FAMILY_unseen() counts
+ * them as lost, in the threads that the predicate could select. Returns false at any other site.
  */
 static bool check_unseen(struct checker *c, const struct syntax *syntax, struct node *body)
 {

@@ -47,7 +47,10 @@ const struct node *check_syscall_in(struct checker *c, const struct builtin *bui
 	uint8_t *members = arena_alloc(c->arena, SYSCALL_ROWS);
 	const char *problem = c->environment->syscall_set(c->arena, text->text, members);
 
-	/* A message that quotes the whole text is reported for the option that gave it. */
+	/*
+	 * Make sure that the message quotes the whole text. If that came from an option of the
+	 * script, parameter_claim_errors() then reports the error against the option.
+	 */
 	if (problem && !strstr(problem, arena_printf(c->arena, "'%s'", text->text)))
 		return reject(c, text->at, "in '%s', %s", text->text, problem);
 	if (problem)

@@ -1,7 +1,7 @@
 /*
- * A program on a tracepoint sees either its raw arguments or the fields of its event, never both.
- * A clause gets the arguments, unless it reads a name that only a field has. The other clauses on
- * that tracepoint follow it to the event if they can, so that they still run in one program.
+ * A program on a tracepoint sees either its raw arguments or the fields of its event, never both. A
+ * clause gets the arguments, unless it reads a name that only a field has. The other clauses on
+ * that tracepoint then use the event too if they can, so that they still run in one program.
  */
 #include <fnmatch.h>
 

@@ -67,7 +67,7 @@ static struct contents range_of(const struct node *value)
 				  .has_long = (uint64_t)number > UINT32_MAX };
 }
 
-/* How likely negative and huge values are, going by this node alone. */
+/* How likely the value is to be negative, or above INT64_MAX, judging by this node alone. */
 static struct contents signs_of(const struct node *value, enum likelihood of_constant)
 {
 	const struct contents range = range_of(value);

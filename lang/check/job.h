@@ -13,7 +13,8 @@ struct matched_clause {
 	struct site_list sites;
 	uint32_t enabling;
 	bool has_go_site;
-	bool is_repeat; /* it has the probes that overlap others of the same source clause */
+	/* A copy of a clause, for probes that share a site with another of its probes. */
+	bool is_repeat;
 };
 
 struct job {

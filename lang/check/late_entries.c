@@ -24,8 +24,9 @@ static bool is_firing_variable(const struct node *node, const void *unused)
 }
 
 /*
- * Returns false if entry clauses get no copies. Watching exits makes a counted call cost half as
- * much again, so that is avoided if every entry probe names a running process without a filter.
+ * Returns false if the entry clauses need no copies. Probing exits too makes counting a system call
+ * 50% slower, so that is avoided if every entry probe names a running process that has no seccomp
+ * filter.
  */
 static bool find_hooks(struct checker *c, struct recovery *r)
 {

@@ -173,7 +173,10 @@ static bool calls(const struct syntax *syntax, const char *function)
 	return syntax->kind == SYNTAX_CALL && strcmp(syntax->text, function) == 0;
 }
 
-/* Leaves one probe at each place in `sites`, and returns the sites of the others. */
+/*
+ * Several probes may share one hook and selector. Keeps the first of each such group in `sites`,
+ * and returns the rest.
+ */
 static struct site_list take_overlaps(struct arena *arena, struct site_list *sites)
 {
 	struct arena scratch = { 0 };
@@ -196,7 +199,10 @@ static struct site_list take_overlaps(struct arena *arena, struct site_list *sit
 	return overlaps;
 }
 
-/* Adds a clause that its dialect matches, and a copy for each probe that fires with another. */
+/*
+ * Adds a clause whose dialect matches it as a whole. If several of its probes share a site, the
+ * clause is added again for each, so that each fires.
+ */
 static void add_whole_clause(struct job *job, const struct dialect *dialect,
 			     struct matched_clause clause, struct text_matches *matches)
 {

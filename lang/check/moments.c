@@ -16,7 +16,10 @@ static bool is_syscall_event(struct checker *c)
 
 static enum probe_point point_of_call(struct checker *c, struct loc at)
 {
-	/* A declared event is no call, even if its underlying probe is. */
+	/*
+	 * A declared event is not shown as a call, even if its underlying probe is an entry or
+	 * exit.
+	 */
 	if (c->site->family)
 		return POINT_EVENT;
 	if (is_syscall_event(c))
@@ -36,7 +39,10 @@ static const struct node *record(struct checker *c, const char *function, enum m
 	return call_prelude(c, function, at, make_constant(c, at, &type_long, kind), extra);
 }
 
-/* Without these, the runtime could pair an entry with the exit of a different call. */
+/*
+ * Records entries and exits whose predicate is false. Without those records, the runtime could pair
+ * an entry with the exit of a different call.
+ */
 static void record_skipped_firings(struct checker *c, enum probe_point point, struct loc at)
 {
 	const struct node *predicate = c->clause->predicate;
@@ -69,7 +75,10 @@ void add_moment(struct checker *c, struct node *body, const struct node *stateme
 
 	block->action = ACTION_MOMENT;
 	add_child(c, body, add_child(c, block, record(c, "record_moment", kind, at)));
-	/* A clause that seldom prints may run in every thread of the machine. */
+	/*
+	 * Start to record the thread's waits, unless the clause only prints conditionally: such a
+	 * clause may run in every thread of the machine.
+	 */
 	if (kind != MOMENT_OUTPUT || c->always_records)
 		add_child(c, block, call_prelude(c, "record_waits", at, NULL, NULL));
 	if (point != POINT_EVENT)

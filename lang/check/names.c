@@ -265,7 +265,10 @@ const struct node *reject_unknown(struct checker *c, const struct syntax *name, 
 	/* The name's assignment may have been dropped after a syntax error, so say nothing. */
 	if (module->is_partial && !is_reserved_name(c, name->text))
 		return failure();
-	/* The name may be the probed program's, in a clause whose probe was refused. */
+	/*
+	 * The clause's probe was refused, and the name may be a variable of the probed program.
+	 * Report nothing more.
+	 */
 	if (!c->site && c->clause && c->clause->at.source && c->copy_diag->errors &&
 	    name->kind == SYNTAX_NAME && name->storage == STORAGE_DEFAULT)
 		return failure();
@@ -395,8 +398,10 @@ static struct variable *resolve_variable(struct checker *c, const struct syntax 
 		postpone(c, name);
 		return NULL;
 	}
-	/* All assignments are checked by now. None typed this name, so they were to another
-	 * variable. */
+	/*
+	 * Every assignment has been checked, and none gave this name a type. So they assigned
+	 * another variable with the same name.
+	 */
 	reject(c, name->at, "'%s' is never assigned here: the one on %s is another variable",
 	       name->text, loc_mention(c->arena, assigned->at, name->at));
 	return NULL;

@@ -148,7 +148,7 @@ struct checker {
 	struct loc first_untyped_read;
 	bool guesses_types;
 	bool has_widened; /* a dialect's `semantics` changed a type, which needs another pass too */
-	void *own;	  /* the state of those */
+	void *own;	  /* the private state of the dialect's `semantics` */
 
 	VEC(struct inference *) inferences;
 	struct dict automatic_inferences;

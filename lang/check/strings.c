@@ -126,7 +126,7 @@ void settle_strings(struct checker *c, uint32_t key_characters)
 					  round < EXACT_ROUNDS);
 	}
 
-	/* A script that asks for longer strings means its keys too. */
+	/* If the script raised the limit on strings, that applies to keys too. */
 	if (longest_string(c) > STRING_MAX)
 		key_characters = longest_string(c);
 

@@ -123,7 +123,9 @@ const struct node *convert_buffer(struct checker *c, const struct node *value,
 	return finish_sequence(c, sequence, buffer);
 }
 
-/* Gives the value a type that later values of its kind will fit too. */
+/*
+ * Widens a tuple member's type, so that later tuples with other values of the same kind will fit.
+ */
 static const struct node *widen_member(struct checker *c, const struct node *value)
 {
 	const struct type *type = value->type;

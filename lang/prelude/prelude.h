@@ -13,7 +13,7 @@ extern const struct source prelude_sources[];
 struct parsed_library {
 	const struct dialect *dialect;
 	VEC(struct unit) units;
-	struct dict type_names; /* the predefined ones too */
+	struct dict type_names; /* includes the predefined types */
 };
 
 struct prelude {

@@ -16,7 +16,9 @@ struct c_text {
 	struct dict mentions;
 };
 
-/* No script can compute with these, but they keep the layout of a struct right. */
+/*
+ * Scripts cannot compute with 128-bit integers. These stand-ins only keep a struct's layout right.
+ */
 #define WIDE_INTEGER(name) "typedef unsigned char " name "[16] __attribute__((aligned(16)));\n"
 static const char wide_integers[] =
 	WIDE_INTEGER("__int128") WIDE_INTEGER("__int128_t") WIDE_INTEGER("__uint128_t");
@@ -44,7 +46,9 @@ static bool is_own(const struct c_declaration *declaration)
 	return !declaration->tokens.next->at.source->is_included;
 }
 
-/* The first header to declare a name keeps it, unless the script declares it too. */
+/*
+ * If several headers declare a name, the first wins. The script's own declaration overrides them.
+ */
 static void declare(struct c_text *text, struct dict *names, const struct c_token *name)
 {
 	struct c_declaration *declaration = vec_last(&text->declarations);
@@ -223,7 +227,7 @@ const struct source *c_text_finish(struct c_text *text)
 	vec_each(declaration, &text->declarations)
 		if ((*declaration)->is_needed)
 			mention_all(text, *declaration);
-	/* The mentions grow during this loop. */
+	/* The list of mentioned names grows during this loop. */
 	for (size_t i = 0; i < text->mentions.entries.count; i++) {
 		const char *name = text->mentions.entries.items[i].name;
 

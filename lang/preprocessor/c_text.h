@@ -1,6 +1,6 @@
 /*
- * C text that a script in another language starts with. Its headers are read for what the script
- * names and nothing more, so the rest of them may hold any C at all.
+ * The C text at the start of a script in another language, such as bpftrace's. Only the
+ * declarations that the script names are taken from its headers, so the rest may be any C at all.
  */
 #pragma once
 
@@ -8,10 +8,13 @@
 
 struct c_text;
 
-/* How to serve the headers that need not be installed. */
+/* Stands in for headers that need not be installed, such as the kernel's. */
 struct header_stand_in {
 	bool (*serves)(const char *path);
-	/* An installed copy of such a header is for programs, so the kernel's own structs win. */
+	/*
+	 * Whether this is a kernel header. An installed copy is meant for user programs, so the
+	 * structs in the kernel's BTF take precedence over it.
+	 */
 	bool (*is_kernels)(const char *path);
 	/*
 	 * The macros of all those headers, each a line `NAME BODY`. Any other definition of a name,

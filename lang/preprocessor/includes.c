@@ -120,7 +120,7 @@ static struct search find(struct preprocessor *pp, struct loc at, struct c_curso
 		if (strcmp(search.path, known_headers[i].path) == 0)
 			search.known_macros = known_headers[i].macros;
 	search.has_stand_in = pp->stand_in && pp->stand_in->serves(search.path);
-	/* An installed version.h tells of the kernel that it came from, not of the running one. */
+	/* An installed version.h describes the kernel that it came from, not the running one. */
 	if (search.has_stand_in && strcmp(search.path, "linux/version.h") == 0)
 		return search;
 	/* -I skips system headers, so that a script means the same on machines that lack them. */

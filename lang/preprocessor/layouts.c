@@ -163,7 +163,7 @@ static void follow_typedef(struct marking *m, const struct c_token *token)
 	type->parentheses -= type->parentheses && strcmp(token->text, ")") == 0;
 	if (!type->is_open || type->parentheses || !is_word_in(token->text, ", ;"))
 		return;
-	/* The marker is declared as a type name, so the two numbers are there to make it unique. */
+	/* The marker is declared as a type name, so it gets two numbers that make it unique. */
 	if (alignment)
 		vec_push(m->reader->arena, &m->kept,
 			 { arena_printf(m->reader->arena, ", " LAYOUT_MARKER "%zu_%zu[%s]",

@@ -11,7 +11,7 @@ struct matcher {
 	const struct settings *settings; /* NULL outside a script */
 	int32_t target;			 /* the pid from -p or -c; 0 if there is none */
 	struct dict probe_ids;		 /* the probe ids allocated so far, by probe name */
-	size_t expanded_probes;		 /* those that count towards max_bpf_progs */
+	size_t expanded_probes;		 /* the probes so far that count towards max_bpf_progs */
 	struct dict known_sites;	 /* a cache of struct site_list, by description */
 	bool may_find_more;		 /* the current description may match more sites later */
 	struct diag *late_diag;		 /* NULL except during match_in_new_files() */

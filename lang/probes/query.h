@@ -69,8 +69,9 @@ struct probe_query {
 	bool wants_offsets;	  /* `event` is a glob for offsets, in lower-case hexadecimal */
 	const char *note_pattern; /* a glob for the provider name in a USDT probe's ELF note */
 	bool is_optional;	  /* matching nothing is not worth a warning */
-	/* The function is a regular expression of vtrace's own or of a shipped tool's, not the
-	 * user's. */
+	/*
+	 * The `function` is a regular expression from vtrace or a shipped tool, not from the user.
+	 */
 	bool is_built_in;
 	/* If set, wait for a file with the USDT probe, and report this if none is mapped. */
 	const char *error_if_unmatched;

@@ -176,7 +176,9 @@ void text_tidy(struct arena *arena, struct source *source)
 /* A pipe's size is unknown, so this allocates the maximum; untouched pages cost nothing. */
 int text_load(struct arena *arena, struct source *source, int fd)
 {
-	/* Not from an arena, which would spend a millisecond on zeroing it for each file. */
+	/*
+	 * Not from an arena, which would spend a millisecond on zeroing the buffer for each file.
+	 */
 	char *text = malloc(SCRIPT_BYTES_MAX + 1);
 	size_t length = 0;
 	ssize_t size;

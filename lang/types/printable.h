@@ -11,7 +11,7 @@ struct formatted_time {
 
 struct cgroup_name {
 	uint64_t id;
-	char hierarchies[56]; /* a pattern for the names of those to search */
+	char hierarchies[56]; /* a pattern for the cgroup hierarchies to search */
 };
 
 extern const struct type type_formatted_time, type_cgroup_name;

@@ -32,9 +32,11 @@ enum source_kind {
 	SOURCE_CONSTANT, /* the number `offset` */
 	SOURCE_HALVES, /* 64 bits: the argument has the low half, and argument `offset` the high */
 	SOURCE_SCALED, /* the argument times `offset` */
-	SOURCE_WORD,   /* long number `offset` of those that the argument points at */
-	SOURCE_MILLISECONDS, /* of the struct timespec that it points at, or -1 if it is NULL */
-	SOURCE_SECONDS_LEFT, /* of the struct itimerval that it points at, as alarm() rounds them */
+	SOURCE_WORD,   /* element `offset` of the array of longs that the argument points at */
+	/* The milliseconds in the struct timespec that it points at; -1 for NULL. */
+	SOURCE_MILLISECONDS,
+	/* The seconds in the struct itimerval that it points at, rounded as by alarm(). */
+	SOURCE_SECONDS_LEFT,
 	SOURCE_IS_NULL,
 };
 
@@ -69,7 +71,10 @@ struct syscall {
 	const char *name;
 	int32_t number[ABI_COUNT];
 	const struct syscall_signature *signature;
-	/* Where the parameters are, unless each is in the register of its position. */
+	/*
+	 * Where each parameter is. NULL in the usual case, where parameter N is in argument
+	 * register N.
+	 */
 	const struct syscall_source *layout;
 	/*
 	 * The call replaces every register, as sigreturn does. Its exit then has the number
@@ -86,7 +91,7 @@ struct syscall_condition {
 	uint64_t mask, expected;
 };
 
-/* Says that probes on `name` fire for `call` too. */
+/* An alias makes probes on the call `name` fire for the call `call` too. */
 struct syscall_alias {
 	const char *name, *call;
 	/* The arguments of `name`. If none is given, they are those of `call`. */
@@ -101,10 +106,13 @@ struct syscall_alias {
 	 * the call returns in the new thread, that memory can no longer be relied on.
 	 */
 	bool excludes_threads;
-	/* It applies only to an ABI that lacks the call `name`, where the C library makes `call`.
+	/*
+	 * The alias applies only in an ABI that lacks the call `name`, where the C library uses
+	 * `call` instead.
 	 */
 	bool is_substitute;
-	/* Another alias covers these calls too, and leaves them to this one if a script has both.
+	/*
+	 * A more general alias covers the same calls. If a script probes both, only this one fires.
 	 */
 	bool is_special_case;
 };
@@ -119,9 +127,10 @@ struct syscall_arch {
 	struct syscall_convention conventions[ABI_COUNT];
 	const char *number_register; /* the member of struct pt_regs that keeps the call's number */
 	/*
-	 * NULL if a successful exec returns under the number of the new program's execve. Otherwise
-	 * it keeps the number that it was entered with, even if the ABI has changed. These are then
-	 * the members in which a program passes a call's number, which only an exec leaves zero.
+	 * NULL if a successful exec returns with the number of execve in the new program's ABI.
+	 * Otherwise an exec keeps the number that it was entered with, even if the ABI has changed.
+	 * These then name the registers in which a program passes a call's number: an exec is
+	 * recognised because it leaves them zero.
 	 */
 	const char *cleared_by_exec[ABI_COUNT];
 	bool child_skips_exit; /* a new process or thread fires no sys_exit as it starts */
@@ -132,9 +141,9 @@ struct syscall_arch {
 	/* A name has one entry, or one for each ABI where they disagree, the 64-bit one first. */
 	const struct syscall *calls;
 	size_t call_count;
-	/* 0, or where a few more calls are numbered from; see FIRST_PRIVATE_ROW. */
+	/* The first number of a separate range of calls, or 0; see FIRST_PRIVATE_ROW. */
 	uint32_t first_private_number;
-	const char *absent_calls; /* those that only other processors have, with blanks between */
+	const char *absent_calls; /* calls that only other processors have, separated by blanks */
 };
 
 extern const struct syscall_arch syscall_arch;

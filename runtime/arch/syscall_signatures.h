@@ -84,7 +84,7 @@ enum { NONE = SYSCALL_NO_NUMBER };
 	CALL(rseq_slice_yield, 471, 471), \
 	CALL(fchroot, 472, 472)
 
-/* So have the calls that give 32-bit programs times of 64 bits. */
+/* The calls that give 32-bit programs 64-bit times also have the same numbers everywhere. */
 #define TIME64_CALLS \
 	CALL(clock_gettime64, NONE, 403), \
 	CALL(clock_settime64, NONE, 404), \

@@ -22,8 +22,9 @@ struct value_layout {
 	/* The rest is set only for a type that is not an integer, a pointer or a float. */
 	uint8_t floats; /* how many floats or vectors it holds, if it is all of one such type */
 	bool is_overaligned;	/* it has a member that is aligned to more than a word */
-	bool may_be_by_address; /* a C++ class, which is if it has a copy constructor */
-	bool is_obscure;	/* the debug information does not tell the above */
+	bool may_be_by_address; /* a C++ class; a copy constructor would make it so */
+	/* The debug information is too sparse to fill in the fields above. */
+	bool is_obscure;
 };
 
 /*

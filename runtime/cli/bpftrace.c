@@ -22,7 +22,7 @@ enum {
 	OPTION_INFO,
 	OPTION_NO_WARNINGS,
 	OPTION_TRACEABLE_FUNCTIONS,
-	/* Other dialects have no use for the rest. */
+	/* The remaining options mean nothing for other dialects. */
 	OPTION_BENCH,
 	OPTION_DWARF_PID,
 	OPTION_FMT,

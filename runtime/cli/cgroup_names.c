@@ -35,7 +35,10 @@ struct search {
 	struct name_list found; /* folders */
 };
 
-/* Finds the mount that has `folder`, or if that is NULL, the one that shows the most. */
+/*
+ * Finds the cgroup mount that contains `folder` or, if that is NULL, the mount that shows most of
+ * the hierarchy.
+ */
 static bool find_tree(struct tree *tree, const char *folder)
 {
 	char *lines =
@@ -183,8 +186,10 @@ static bool add_unit(const struct tree *tree, const char *name, struct selection
 }
 
 /*
- * Docker, Podman, containerd and CRI-O name a cgroup ID, or as in docker-ID.scope. LXC and
- * systemd-nspawn use the container's name. A container's monitor, conmon, has a cgroup beside it.
+ * Whether a cgroup's name is that of the wanted container. Docker, Podman, containerd and CRI-O
+ * name the cgroup by the container's id, bare or as in docker-ID.scope. LXC and systemd-nspawn use
+ * the container's name. The container's monitor, conmon, has a separate cgroup, which does not
+ * count.
  */
 static bool is_container(struct search *search, const char *name)
 {

@@ -86,7 +86,10 @@ bool is_like_chosen(const struct options *options, struct arena *arena, const ch
 {
 	uint64_t pid;
 
-	/* Process 1 is often a shell, and 1 is far more often a second. */
+	/*
+	 * Never take 1 for a pid: process 1 is often a shell too, but the word far more often means
+	 * one second.
+	 */
 	if (!options->pid || !parse_positive(word, INT32_MAX, &pid) || pid == 1)
 		return false;
 
@@ -159,7 +162,10 @@ bool settle_group(struct options *options, struct arena *arena)
 {
 	struct selection *group = &options->group;
 
-	/* A bpftrace script that declares options may have got its target after those were read. */
+	/*
+	 * A bpftrace script that declares options may have been given its target among them, after
+	 * the settings were filled in.
+	 */
 	if (options->settings.named_arguments) {
 		options->settings.only_process = is_group(options) ? 0 : (uint64_t)options->pid;
 		options->settings.has_command = options->command.count > 0;

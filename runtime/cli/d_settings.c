@@ -84,7 +84,7 @@ void take_environment_settings(struct parser *parser)
 {
 	struct name_list texts = { 0 };
 
-	/* They are copied first, since a setting can change the environment. */
+	/* Copy the variables first, since applying a setting can change the environment. */
 	for (char **variable = environ; *variable; variable++) {
 		if (!starts_with(*variable, VARIABLE_PREFIX))
 			continue;

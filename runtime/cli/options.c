@@ -176,7 +176,10 @@ bool take_option(struct parser *parser, int option, const char *word)
 		options->task = TASK_HELP;
 		return true;
 	case OPTION_HOST:
-		/* At once, since the ids in later options are looked up as they are read. */
+		/*
+		 * Act on it at once, since the pids in later options are looked up as they are
+		 * read.
+		 */
 		parser->has_bad_setting = !host_choose();
 		return !parser->has_bad_setting;
 	case OPTION_LANGUAGE:

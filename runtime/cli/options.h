@@ -81,7 +81,7 @@ struct options {
 	struct settings settings;
 
 	/* For bpftrace's flags */
-	const char *bpftrace_flag; /* NULL, or one that is given and that other dialects lack */
+	const char *bpftrace_flag; /* NULL, or a flag that was given and that other dialects lack */
 	struct name_list includes; /* from --include */
 	struct named_arguments named_arguments;
 	bool has_end_mark; /* `arguments` come after a `--` */

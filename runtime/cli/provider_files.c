@@ -1,6 +1,7 @@
 /*
- * The header's macros expand to those of <sys/sdt.h>, and it defines each probe's semaphore as a
- * weak symbol. So a program needs nothing else, and the object that its makefile links is empty.
+ * Writes the files of dtrace -h and -G. The header's macros expand to those of <sys/sdt.h>, and it
+ * defines each probe's semaphore as a weak symbol. So a program needs nothing else, and the object
+ * file that its makefile links is empty.
  */
 #include "runtime/cli/provider_files.h"
 
@@ -14,7 +15,10 @@
 #include "lang/base/str.h"
 #include "runtime/base/message.h"
 
-/* That of -o, or else the script's name in the current folder, with `suffix` in place of `.d`. */
+/*
+ * The path from -o, or else the script's name in the current folder, with `suffix` in place of
+ * `.d`.
+ */
 static const char *output_path(struct arena *arena, const struct options *options,
 			       const char *suffix)
 {

@@ -74,7 +74,10 @@ static bool give_processes(struct command_line *line, struct parameter *process,
 	return true;
 }
 
-/* A small number is far more often a duration, even if a process has that id. */
+/*
+ * Whether a number may be meant as a pid. A small one is far more often a duration, even if a
+ * process has that id.
+ */
 static bool may_mean_process(struct arena *arena, const char *word)
 {
 	enum { LONGEST_USUAL_DURATION = 900 };
@@ -309,7 +312,10 @@ static bool take_operands(struct command_line *line)
 	const struct name_list *operands = &line->operands;
 	size_t taken = 0;
 
-	/* With a target, the process is left out, unless there is a word for every argument. */
+	/*
+	 * If there is a target already, the process argument takes no word, unless there are words
+	 * for all the arguments.
+	 */
 	const bool omits_process = has_target(line->options) && operands->count < wanted.count;
 
 	vec_each(argument, &wanted) {
@@ -443,7 +449,10 @@ static bool take_only_help(struct command_line *line)
 	return true;
 }
 
-/* A script that declares nothing takes a command after `--` only if it has no other use for it. */
+/*
+ * For a script that declares no parameters: the words after `--` are a command to run, unless the
+ * script uses them as arguments.
+ */
 static bool take_only_command(struct command_line *line)
 {
 	struct options *options = line->options;
@@ -478,7 +487,7 @@ bool script_options_take(struct interface *interface, struct arena *arena, struc
 		else
 			settings_suggest(&options->settings, arena, *setting);
 	}
-	/* After the script's name, these letters would be its own options. */
+	/* If the script declares its own -s or -b, advice about the buffer must name -x. */
 	if (interface_find_letter(interface, 's') || interface_find_letter(interface, 'b'))
 		report_setting_as("bufsize", "-x bufsize=SIZE before the script's name");
 	name_settings(&interface->options);

@@ -187,7 +187,10 @@ static bool adopt_dialect(struct arena *arena, struct options *options,
 	return !options->is_misused;
 }
 
-/* Judges by the text, since the command must be known before the script is parsed. */
+/*
+ * Whether the script refers to a target and reads no arguments. This searches the text, since the
+ * command must be known before the script is parsed.
+ */
 static bool uses_only_target(const struct source *source)
 {
 	static const char *const words[] = { "in_target", "$target", "$__CPID", ":target:" };

@@ -1,6 +1,7 @@
 /*
- * A call or a store stays on the path where the source has it, so code that has one is trusted
- * more. Other code may be computed early or late, shared, or dropped where its result is known.
+ * An optimiser keeps a call or a store on the path where the source has it, so a line with either
+ * is trusted more. A pure computation may be moved earlier or later, shared, or dropped if its
+ * result is known.
  */
 #include "runtime/code/doubts.h"
 
@@ -13,7 +14,7 @@ struct survey {
 	bool has_work, has_several_blocks;
 	bool closes_loop, closes_loop_without_call;
 
-	/* These hold if they do for any start. */
+	/* Each of these is set if it holds for any of the starts. */
 	bool is_vectorised, is_ambiguous, is_repeat, has_bypass;
 	bool starts_in_mid_statement;
 	bool starts_without_code; /* none of its instructions is in the start's basic block */

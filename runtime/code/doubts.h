@@ -1,7 +1,7 @@
 /*
  * An optimiser drops, merges and moves code without saying so in the debug information. These
- * functions look for the traces of that, which mean that a probe would not fire once for each
- * execution. Each returns NULL, or what it found, as part of a sentence.
+ * functions look for signs of that, since a probe there would not fire once for each execution.
+ * Each returns NULL, or what it found, worded as part of a sentence.
  */
 #pragma once
 

@@ -40,7 +40,7 @@ struct run {
 struct indirect_jump {
 	struct machine_instruction instruction;
 	struct run run;
-	bool has_table; /* the code before it shows its table, whose cases have been queued */
+	bool has_table; /* its jump table was found, and the cases are queued */
 };
 
 /* An address in an operand, which may be that of a jump table. */
@@ -328,7 +328,10 @@ static void try_tables(struct walk *walk, struct reference *it)
 			try_table(walk, (uint32_t)(got.sh_addr + it->address), 4, got.sh_addr);
 }
 
-/* Follows the cases of a table that the code describes. An unused entry may point anywhere. */
+/*
+ * Follows the cases of a jump table whose form was read from the code. An unused entry may point
+ * anywhere.
+ */
 static void follow_table(struct walk *walk, struct indirect_jump *jump)
 {
 	const struct part *part = known_part(walk, jump->instruction.address);
@@ -359,7 +362,10 @@ static bool is_recovery_point(struct walk *walk, const struct machine_instructio
 	return callee && strcmp(callee->name, "runtime.deferreturn") == 0;
 }
 
-/* Following an address does not always mark it, as when it is inside another instruction. */
+/*
+ * Queues an address at most once. MARK_START alone would not ensure that, since an address inside
+ * another instruction never gets it.
+ */
 static void queue_once(struct walk *walk, const struct part *part, uint64_t address)
 {
 	if (!(*mark_at(part, address) & (MARK_START | MARK_QUEUED)))

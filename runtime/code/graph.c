@@ -185,7 +185,7 @@ static void add_table(struct graph *graph, struct graph_node *jump, uint64_t tab
 		add_cases(graph, jump, table, references, 4, table);
 }
 
-/* Adds the cases of a table that the code describes. */
+/* Adds the cases of a jump table whose form can be read from the code before the jump. */
 static void add_described_cases(struct graph *graph, struct graph_node *jump,
 				const struct dict *references)
 {

@@ -18,8 +18,9 @@ struct graph_node {
 	struct graph_nodes sources, targets;
 	size_t first_row, row_count; /* the line table rows at this address */
 	struct source_place place;
-	const struct instance *instance; /* the innermost one that has this instruction */
-	/* There is a path from the entry. An exception handler, for one, has none. */
+	/* The innermost function or inlined call that contains it. */
+	const struct instance *instance;
+	/* There is a path to it from the entry. An exception handler, for example, has none. */
 	bool is_reached;
 	/* The order in which a depth-first search came to the node and left it; 0 for padding. */
 	size_t arrival, departure;

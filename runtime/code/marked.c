@@ -17,7 +17,7 @@ struct search {
 	struct graph *graph;
 	const struct instance *instance;
 	const struct line_copy *line;
-	bool is_single; /* each of the wanted markers starts an execution */
+	bool is_single; /* each matching marker starts a new execution */
 	/* gcc dropped the marker of the call's entry, so the call starts at its first statement. */
 	bool lacks_entry;
 	uint8_t *after; /* by node: an enum progress */

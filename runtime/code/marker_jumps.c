@@ -179,8 +179,8 @@ static bool jumps_past(const struct graph *graph, const struct graph_node *sourc
 	    own->column > left->column)
 		return true;
 	/*
-	 * The jump skips a statement that every path to this one runs, so it must come from a
-	 * `return` or the like.
+	 * The jump bypasses an earlier statement that always runs before this one. So it must come
+	 * from a `return` or the like, and skips this statement too.
 	 */
 	for (; before && before->line > left->line && before->line < own->line;
 	     before = trail_next(&falling, owner))

@@ -1,14 +1,14 @@
 #include "runtime/code/doubts.h"
 #include "runtime/code/markers.h"
 
-/* In place of a row: the start of the call, or code outside the call. */
+/* Special values of a row index: control comes from the call's entry, or from outside the call. */
 #define FROM_ENTRY SIZE_MAX
 #define FROM_OUTSIDE (SIZE_MAX - 1)
 
 /* An interpreter's thousands of loops share one head. Examining each would take minutes. */
 enum { LOOPS_MAX = 64 };
 
-/* Two markers of one instance that can run in turn, as indexes of rows. */
+/* Two markers of one instance that can run one directly after the other, as indexes of rows. */
 struct step {
 	size_t from, to;
 };
@@ -159,8 +159,9 @@ static bool leads_to(const struct graph *graph, const struct step_list *steps, s
 }
 
 /*
- * Whether the statement before the line can lead past it: in the same block; or, if it is a test,
- * in a copy that never leads to the line.
+ * Whether control can go from the previous statement to a later one without passing the line. That
+ * counts if the previous statement is in the same block, or if it is a test and one copy of it
+ * never leads to the line.
  */
 static bool is_skipped_after_previous(const struct graph *graph, const struct step_list *steps,
 				      const struct neighbourhood *near)
@@ -179,7 +180,10 @@ static bool is_skipped_after_previous(const struct graph *graph, const struct st
 	return false;
 }
 
-/* Whether the block that the line opens is entered both through the line and past it. */
+/*
+ * Whether the block that the line opens can be entered both through the line and without passing
+ * it.
+ */
 static bool is_skipped_before_block(const struct graph *graph, const struct step_list *steps,
 				    const struct neighbourhood *near)
 {
@@ -213,7 +217,7 @@ const char *doubt_about_line_order(struct graph *graph, struct line_copy line)
 	const bool follows_previous =
 		before && is_reached_from(graph, steps, line.line, before, before);
 
-	/* An exception handler has no steps. */
+	/* A line in an exception handler appears in no step, so there is nothing to check. */
 	if (!near.own.line)
 		return NULL;
 	if (!is_reached_from(graph, steps, line.line, 0, line.line - 1))

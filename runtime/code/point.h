@@ -6,8 +6,8 @@
 #include "lang/base/vec.h"
 
 /*
- * An instruction from which control reaches the point without starting its statement or call anew,
- * as a loop's jump does when the loop's first instruction is also the statement's.
+ * An instruction that leads to the point without starting a new execution of its statement or call.
+ * An example is a loop's jump back, when the loop and the statement begin at the same instruction.
  */
 struct bypass {
 	uint64_t address;

@@ -37,7 +37,7 @@ struct start_list starts_of_line(struct graph *graph, struct line_copy line);
 /* Empty if DWARF does not say where the call starts. */
 struct start_list starts_of_call(struct graph *graph, const struct instance *call);
 
-/* The rest is shared by starts.c, marked.c and unmarked.c. */
+/* The rest of this file is private to starts.c, marked.c and unmarked.c. */
 
 /* Whether an execution of the line or call is under way. Both bits are set if paths disagree. */
 enum progress { PROGRESS_UNKNOWN = 0, PROGRESS_OUTSIDE = 1 << 0, PROGRESS_INSIDE = 1 << 1 };

@@ -198,19 +198,24 @@ static bool fires_at(const struct search *s, const struct graph_node *node)
  */
 enum weight { WEIGHT_NONE, WEIGHT_ARITHMETIC, WEIGHT_GLOBAL, WEIGHT_CALL };
 
-/* What a member does, apart from the registers and constants that differ between copies. */
+/*
+ * What a member instruction does, ignoring the registers and constants that differ between copies
+ * of the code.
+ */
 struct action {
 	uint64_t key;
 	const struct graph_node *last;
 	size_t count;
 };
 
-/* The members in one basic block, and those of their actions that have the highest weight. */
+/* The member instructions in one basic block, and their most telling actions (see enum weight). */
 struct stretch {
 	struct graph_nodes members;
 	enum weight weight;
 	VEC(struct action) actions;
-	/* A hash of the set of actions; 0 if they could be steps of one statement. */
+	/*
+	 * A hash of the set of actions; 0 if they are too ordinary to identify a copy of the code.
+	 */
 	uint64_t signature;
 	bool fires;
 };
@@ -299,8 +304,8 @@ static struct stretch_list list_stretches(const struct search *s)
 }
 
 /*
- * Whether the stretch only computes values, on one path, for members that follow a join of several
- * paths.
+ * Whether the stretch merely prepares values on one path, for member instructions that come after
+ * that path has joined others.
  */
 static bool is_preparation(const struct search *s, const struct stretch *stretch)
 {
@@ -321,8 +326,9 @@ static bool is_preparation(const struct search *s, const struct stretch *stretch
 }
 
 /*
- * Go may give a loop's reloads the line that uses the variables after the loop, and even mark them
- * as a statement. So moves are dropped if they are in more loops than any of the line's real work.
+ * Go may attribute a loop's register reloads to the line that uses the variables after the loop,
+ * and even mark them as a statement. So moves are ignored if they are nested in more loops than any
+ * of the line's real work.
  */
 static void drop_reloads(const struct search *s, const struct stretch_list *stretches)
 {
@@ -477,7 +483,9 @@ static void split_unrolled_loop(const struct search *s, const struct graph_loop 
 		facts_of(s, *node)->restarts = *node != first && key_of(*node) == key_of(first);
 }
 
-/* Starts a new execution wherever the members repeat the actions with which one begins. */
+/*
+ * Starts a new execution wherever the member instructions repeat the first actions of an execution.
+ */
 static void find_copies(const struct search *s, const struct stretch_list *stretches)
 {
 	struct dict starting = { 0 };

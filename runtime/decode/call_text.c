@@ -7,7 +7,10 @@
 
 enum { LARGEST_ERROR = 4095, FIRST_KERNEL_ERROR = 512 };
 
-/* The kernel's own codes. It turns those with a meaning into a restart, or into EINTR. */
+/*
+ * Error codes that are internal to the kernel. Those with a `meaning` become a restart of the call,
+ * or EINTR.
+ */
 static const struct kernel_error {
 	const char *name, *meaning;
 } kernel_errors[] = {
@@ -93,7 +96,10 @@ static void put_comma(struct decoding *d, struct call_progress *progress)
 	progress->needs_comma = false;
 }
 
-/* An argument whose memory could not be read yet waits for the exit, by when it is paged in. */
+/*
+ * Stops at an argument whose memory could not be read. That is shown at the exit, by which time it
+ * is paged in.
+ */
 void put_entry_arguments(struct decoding *d, struct call_progress *progress)
 {
 	for (const struct shape *shape;

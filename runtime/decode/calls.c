@@ -50,7 +50,7 @@ static void show_split_offset(struct decoding *d, const struct shape *shape, uin
 	{ COPY_ARRAY, 0, length, 1, SOCKET_ADDRESS_BYTES }))
 #define FILLED_SOCKADDR(length) SHAPE(COPIES(show_filled_address, OUT, \
 	{ COPY_BYTES, 0, length, SOCKET_ADDRESS_BYTES })), &filled_length
-/* wait fills in nothing if it returns 0. */
+/* wait4() and its kin fill in their outputs only if they return a pid. */
 #define IF_REAPED(shape) SHAPE(POINTS(shape, OUT), .needs_positive_result = true)
 
 static const struct shape filled_length = { COPIES(show_filled_length, OUT, { COPY_BYTES, .size = 4 }),

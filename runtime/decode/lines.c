@@ -235,7 +235,9 @@ static void add_exit(struct call_lines *lines, struct sink *text, struct traced_
 		leave_call(lines, text, thread);
 
 	struct decoding d = start_decoding(text, entry_of(thread), record);
-	/* A new thread returns from a call that it never entered; an exec may be an unwanted one.
+	/*
+	 * A new thread returns from a call that it never entered. So does an exec, if the call that
+	 * was entered is not in the traced set.
 	 */
 	const bool is_stray = !d.entry && !result_of(&d) && (row->creates_thread || row->executes);
 
@@ -300,7 +302,10 @@ void call_lines_add(struct call_lines *lines, struct sink *text,
 {
 	struct traced_thread **link = link_to(lines, record->task);
 
-	/* The thread's own records are more exact than what an iterator saw of it. */
+	/*
+	 * What an iterator saw of a thread is ignored if the thread has records of its own, which
+	 * are more exact.
+	 */
 	if (*link && record->event == RECORDED_IN_CALL)
 		return;
 	if (!*link) {

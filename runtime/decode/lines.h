@@ -10,7 +10,7 @@
 
 enum { THREAD_BUCKETS = 1024 };
 
-/* A zeroed one is ready, once the first three members are set. */
+/* The state of the layout. Set the first three members, and zero the rest. */
 struct call_lines {
 	int32_t target;		/* while this thread is alone, its lines do not name it */
 	bool names_every_line;	/* in the shorter style of a file */

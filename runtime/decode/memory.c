@@ -43,7 +43,10 @@ static const char *bytes_in(const struct syscall_record *record, uint64_t addres
 	return bytes;
 }
 
-/* What could not be read at the entry, as its page was not in memory, is taken from the exit. */
+/*
+ * If memory could not be read at the entry, because it was paged out, the copy from the exit is
+ * used.
+ */
 static const char *find_bytes(struct decoding *d, uint64_t address, size_t least, size_t *available)
 {
 	const char *bytes = bytes_in(d->reads_exit ? NULL : d->entry, address, available);

@@ -16,7 +16,7 @@ static const struct shape open_tree_flags = NAMED("OPEN_TREE_",
 	FLAG(OPEN_TREE_CLONE), FLAG(OPEN_TREE_CLOEXEC), FLAG(AT_SYMLINK_NOFOLLOW),
 	FLAG(AT_NO_AUTOMOUNT), FLAG(AT_EMPTY_PATH), FLAG(AT_RECURSIVE));
 
-/* The numbers are of names that the headers of Linux 5.14 lack. */
+/* Flags that the headers of Linux 5.14 lack are written as numbers. */
 static const struct shape move_mount_flags = NAMED("MOVE_MOUNT_",
 	FLAG(MOVE_MOUNT_F_SYMLINKS), FLAG(MOVE_MOUNT_F_AUTOMOUNTS), FLAG(MOVE_MOUNT_F_EMPTY_PATH),
 	FLAG(MOVE_MOUNT_T_SYMLINKS), FLAG(MOVE_MOUNT_T_AUTOMOUNTS), FLAG(MOVE_MOUNT_T_EMPTY_PATH),

@@ -110,7 +110,10 @@ static void show_clone3(struct decoding *d, const struct shape *shape, uint64_t 
 	put(d, "}");
 }
 
-/* The new thread's id is the result. It may already have ended, and cleared its copy. */
+/*
+ * Shows the new thread's id from the call's result. The copy in memory may be 0 already, if the
+ * thread has ended.
+ */
 static void show_clone3_change(struct decoding *d, const struct shape *shape, uint64_t address)
 {
 	struct clone_args args;

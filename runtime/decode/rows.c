@@ -46,7 +46,10 @@ static struct call_shape shape_by_types(const struct syscall *call)
 	return shape;
 }
 
-/* Before the forms that end in 32, a 32-bit program's ids had 16 bits. */
+/*
+ * Whether the call's user and group ids have 16 bits, as in a 32-bit ABI's call that has a newer
+ * form ending in 32.
+ */
 static bool has_short_ids(const struct lookup *lookup, const char *name, enum syscall_abi abi)
 {
 	char wider[64];
@@ -122,7 +125,7 @@ static void add_subcalls(const struct lookup *lookup, struct call_row *rows)
 
 		if (strcmp(alias->call, outer->name) != 0)
 			continue;
-		/* These two have sub-calls of their own that take no address. */
+		/* Without an address argument, these sub-calls are really send and recv. */
 		if (is_word_in(name, "sendto recvfrom") && !alias->arguments[4].kind)
 			name = strcmp(name, "sendto") == 0 ? "send" : "recv";
 
@@ -163,7 +166,8 @@ static void fill_rows(struct call_row *rows)
 		}
 		own[ROW_SIGRETURN] = make_row(&lookup, dict_get(&lookup.calls, "rt_sigreturn"),
 					      "rt_sigreturn", abi);
-		own[ROW_SIGRETURN].shape = (struct call_shape){ 0 }; /* its frame is gone */
+		/* Its signal frame is gone by the exit. */
+		own[ROW_SIGRETURN].shape = (struct call_shape){ 0 };
 	}
 	add_subcalls(&lookup, rows);
 	for (size_t i = 0; value_shapes[i].name; i++) {

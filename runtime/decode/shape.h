@@ -50,7 +50,7 @@ struct decoding {
 	enum data_model model;
 	uint32_t limit;
 	uint64_t words[RECORDED_WORDS]; /* as in a record, but 32-bit halves are joined */
-	uint64_t unread_bytes;		/* of a result, not yet assigned to a buffer */
+	uint64_t unread_bytes;		/* bytes of the result not yet assigned to a buffer */
 };
 
 typedef void show_number(struct decoding *d, const struct shape *shape, uint64_t value);
@@ -65,7 +65,7 @@ struct shape {
 	const char *prefix, *suffix;
 
 	const struct constant *constants;
-	const char *family; /* the start of their names, for a value that has none */
+	const char *family; /* the prefix of their names, shown for a value with no name */
 	const struct field *fields;
 	bool is_abridged; /* the struct has more members than are shown */
 
@@ -79,7 +79,10 @@ struct shape {
 	bool needs_positive_result; /* the call leaves it untouched if it returns 0 */
 	show_number *show_change;
 
-	/* If set, another argument decides: the first case that fits, or else `target`. */
+	/*
+	 * If set, the argument with this number chooses the shape: the first of `cases` that fits,
+	 * or else `target`.
+	 */
 	uint8_t selector;
 	uint64_t selector_mask;
 	const struct shape_case *cases;
@@ -113,7 +116,7 @@ struct call_shape {
 #define ARRAY_OF(element, way, count) SHAPE(.show = show_array, .size = SIZE_OF_WORD, \
 	.target = &(element), .direction = DIRECTION_##way, \
 	.steps = { { COPY_ARRAY, .count_from = (count) } })
-/* A pointer that `function` shows, after the given steps. */
+/* The shape of a pointer: the probe copies memory by the given steps, and `function` shows it. */
 #define COPIES(function, way, ...) .show = (function), .size = SIZE_OF_WORD, \
 	.direction = DIRECTION_##way, .steps = { __VA_ARGS__ }
 #define BUFFER(way, count) SHAPE(COPIES(show_buffer, way, { COPY_ARRAY, 0, count, 1 }))
@@ -177,7 +180,7 @@ show_number show_buffer, show_hex_buffer, show_descriptor, show_pair, show_new_t
 show_number show_string;
 show_memory show_struct;
 
-/* In a case, leaves the argument out. */
+/* As the shape of a case, this leaves the argument out. */
 extern const struct shape shape_absent;
 extern const struct shape shape_int, shape_uint, shape_ushort, shape_long, shape_ulong;
 extern const struct shape shape_int64, shape_uint64, shape_time, shape_hex, shape_hex32;

@@ -34,7 +34,10 @@ extern const struct shape fcntl_argument, fcntl_result, ioctl_command, ioctl_arg
 extern const struct shape directory_entries, vectors_value;
 extern const struct shape vectors_in, vectors_out, descriptor_pair, file_times, path_out;
 
-/* Shows an array of struct iovec. For the call's output, d->unread_bytes are shared among them. */
+/*
+ * Shows an array of struct iovec. If the call fills the buffers, d->unread_bytes says how much they
+ * hold in all.
+ */
 void put_vectors(struct decoding *d, uint64_t address, uint64_t count, bool is_output);
 
 /* polling.c */

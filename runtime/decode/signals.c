@@ -30,7 +30,7 @@ static void show_signal(struct decoding *d, const struct shape *shape, uint64_t 
 	put_short_name(d, (int)value);
 }
 
-/* A set with most of the signals is shown by those that it lacks. */
+/* A set with most of the signals is shown as the complement of the rest, as in ~[INT]. */
 static void put_signal_set(struct decoding *d, uint64_t set)
 {
 	const bool is_inverted = __builtin_popcountll(set) >= SIGNALS * 2 / 3;

@@ -1,4 +1,4 @@
-/* --doctor: shows what this kernel and these privileges allow, and the cure for what they don't. */
+/* --doctor: shows what this kernel and these privileges allow, and how to fix what is missing. */
 #pragma once
 
 #include <stdbool.h>

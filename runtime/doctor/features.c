@@ -16,7 +16,9 @@
 /* A function that every kernel has, and that the trials' target calls. */
 #define TRIED_FUNCTION "vfs_write"
 
-/* A script reads nothing of any process but its own target. */
+/*
+ * A feature and the script that tries it. No script here reads from any process but its own target.
+ */
 struct feature {
 	const char *name;
 	enum trial_kind kind;

@@ -28,7 +28,7 @@ void doctor_row(struct doctor *doctor, const char *name, enum verdict verdict, c
 	char *pointer = strstr(text, SEE_DOCTOR);
 
 	va_end(arguments);
-	/* Many texts are a run's own messages, which send the user here. */
+	/* Many texts are vtrace's own error messages. Cut off their advice to run --doctor. */
 	if (pointer)
 		*pointer = '\0';
 	doctor->counts[verdict]++;

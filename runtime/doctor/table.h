@@ -23,7 +23,9 @@ struct doctor {
 
 void doctor_print_heading(struct doctor *doctor);
 
-/* The text says what was found; for anything but VERDICT_OK, also the cure. */
+/*
+ * Prints a row. The text says what was found and, unless the verdict is VERDICT_OK, how to fix it.
+ */
 __attribute__((format(printf, 4, 5))) void doctor_row(struct doctor *doctor, const char *name,
 						      enum verdict verdict, const char *format,
 						      ...);

@@ -18,7 +18,9 @@ static int64_t jiffy_length(void)
 	return resolution.tv_nsec;
 }
 
-/* The other sources are devices, which serve one CPU at a time, or count only the kernel's ticks.
+/*
+ * Whether the kernel's clock source is a counter in each CPU. Other sources are devices, which
+ * serve one CPU at a time, or they count only the kernel's ticks.
  */
 static bool has_cpu_clock(void)
 {

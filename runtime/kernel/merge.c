@@ -10,7 +10,10 @@
 #include "runtime/base/message.h"
 
 enum {
-	/* Writers read the reader's position, so changing it for each record would slow them. */
+	/*
+	 * Writers poll the reader's position, so it is published only after this many bytes.
+	 * Updating it for each record would slow them.
+	 */
 	RELEASE_BYTES = 4096,
 	SPINS_BEFORE_SLEEP = 1000,
 	SLEEP_MICROSECONDS = 50,
@@ -22,8 +25,9 @@ struct merge_source {
 	uint64_t mask;
 	uint64_t *read_position;
 	const uint64_t *write_position;
-	uint64_t position, released; /* of the next record; as the writers last heard */
-	uint64_t due, end;	     /* the write position in a round's first and second pass */
+	/* Of the next record; the position last published to writers. */
+	uint64_t position, released;
+	uint64_t due, end; /* the write position in a round's first and second pass */
 	/* The next record, if `position` is before `end`. */
 	const uint8_t *record;
 	uint32_t size;
@@ -54,7 +58,10 @@ bool merge_open(struct merge *merge, struct arena *arena, const struct kernel_ma
 		.handle = handle,
 		.context = context,
 	};
-	/* A kernel's ring is a page for each position, then its data twice, so no record wraps. */
+	/*
+	 * A kernel ring buffer has a page for the reader's position and one for the writers'. Its
+	 * data is then mapped twice in a row, so no record wraps.
+	 */
 	if (!map_part(&merge->ring_reading, ring->fd, 0, page, PROT_READ | PROT_WRITE) ||
 	    !map_part(&merge->ring_writing, ring->fd, page, page + 2 * (size_t)ring->max_entries,
 		      PROT_READ) ||
@@ -88,8 +95,9 @@ static uint64_t write_position(const struct merge_source *source)
 }
 
 /*
- * The kernel moves its ring's write position before it copies a record. That takes nanoseconds,
- * unless the writer is preempted. Nothing can be merged meanwhile, since the stamp is unknown.
+ * Waits for a record in the shared ring to be complete. The kernel advances the write position
+ * before it copies the record, which takes nanoseconds unless the writer is preempted. Nothing can
+ * be merged meanwhile, since the record's time stamp is unknown.
  */
 static uint32_t await_size(const uint32_t *header)
 {

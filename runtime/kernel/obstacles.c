@@ -145,7 +145,10 @@ const char *missing_helper(const struct bpf_insn *code, size_t length)
 {
 #define HELPER_NAME(name, ...) [BPF_FUNC_##name] = "bpf_" #name
 	static const char *const names[] = { __BPF_FUNC_MAPPER(HELPER_NAME) };
-	/* A kernel that has a helper refuses a call without arguments for another reason. */
+	/*
+	 * Load a bare call of the helper. It is always refused, but the verifier's message shows
+	 * whether the helper exists.
+	 */
 	struct bpf_insn trial[] = { { .code = BPF_JMP | BPF_CALL },
 				    { .code = BPF_JMP | BPF_EXIT } };
 	bool is_tried[COUNT_OF(names)] = { false };

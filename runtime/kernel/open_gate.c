@@ -13,10 +13,13 @@
 #include "runtime/base/clock.h"
 #include "runtime/process/signals.h"
 
-/* The event loop may itself be waiting for a process that is held, as in system(). */
+/*
+ * A limit on holding a process, since the event loop may itself be waiting for that process, as in
+ * system().
+ */
 #define LONGEST_HOLD (10 * SECOND)
 
-/* Each takes a descriptor. Further opens wait in the kernel's queue. */
+/* Each held open takes a descriptor. Further ones wait in the kernel's queue. */
 enum { HELD_MAX = 64 };
 
 struct watched_file {
@@ -32,7 +35,8 @@ struct open_gate {
 	int wake_fd, writes_fd;
 
 	pthread_mutex_t lock; /* guards the rest */
-	int opens_fd;	      /* the fanotify group while any file is shut; otherwise -1 */
+	/* The fanotify group while opens of any file are held; otherwise -1. */
+	int opens_fd;
 	VEC(struct watched_file) files;
 	int held[HELD_MAX];
 	size_t held_count;

@@ -1,8 +1,8 @@
 /*
- * Holds back the processes that open a file, from its first write until vtrace has dealt with the
- * change. A real-time thread learns of the write through inotify, and only then asks fanotify for a
- * say in opens. So files that are not written cost nothing, and their readers never depend on
- * vtrace.
+ * Blocks the processes that open a probed file, from the file's first write until vtrace has dealt
+ * with the change. A real-time thread learns of the write through inotify, and only then uses
+ * fanotify's permission events to delay opens. So files that are not written cost nothing, and
+ * their readers never depend on vtrace.
  */
 #pragma once
 

@@ -30,7 +30,7 @@ int thread_calls_open(struct kernel_btf *btf)
 	const struct bpf_insn code[] = {
 		LOAD(BPF_REG_6, BPF_REG_1, CONTEXT_META),
 		LOAD(BPF_REG_1, BPF_REG_1, CONTEXT_TASK),
-		{ BPF_JMP | BPF_JEQ | BPF_K, BPF_REG_1, 0, .off = 8 }, /* to the last two */
+		{ BPF_JMP | BPF_JEQ | BPF_K, BPF_REG_1, 0, .off = 8 }, /* jumps to the last two */
 		CALL(task_pt_regs),
 		{ BPF_LDX | BPF_MEM | BPF_W, BPF_REG_0, BPF_REG_0, .off = (int16_t)number.offset },
 		{ BPF_STX | BPF_MEM | BPF_W, BPF_REG_10, BPF_REG_0, .off = -4 },

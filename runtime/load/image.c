@@ -34,8 +34,9 @@ bool fail_in_kernel(const char *action, int error)
 }
 
 /*
- * Every map, program and link takes a descriptor. Once a process has threads, the kernel waits for
- * an RCU grace period each time that it doubles the table of descriptors. So that is enlarged now.
+ * Enlarges the table of file descriptors before any thread starts. Every map, program and link
+ * takes a descriptor, and once a process has threads, the kernel waits for an RCU grace period each
+ * time that it doubles the table.
  */
 static void make_room_for_descriptors(void)
 {

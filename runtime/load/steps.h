@@ -24,7 +24,7 @@ struct loader {
 	struct own_btf btf;
 };
 
-/* How many threads share a step. */
+/* How many threads work on each step of loading. */
 size_t loading_threads(void);
 
 bool load_own_btf(struct loader *loader);

@@ -26,8 +26,8 @@ enum {
 	 */
 	WATCHFUL_SLEEP_MS = 50,
 	/*
-	 * A table asks for another hash map when its newest has this much room left. The first
-	 * figure is for the table's second map, and the other for later maps.
+	 * A table asks for another hash map when its newest has room for only this many keys. The
+	 * first constant applies to the table's second map, and the other to later maps.
 	 */
 	FIRST_HEADROOM_KEYS = 60 << 10,
 	HEADROOM_KEYS_MAX = 512 << 10,

@@ -37,7 +37,10 @@ static bool drain_events(struct collector *collector)
 	const bool is_drained =
 		merges ? merge_drain(&collector->merge) : ring_drain(&collector->events);
 	const uint64_t bytes = merges ? collector->merge.drained : collector->events.drained;
-	/* A merge leaves what was written while it ran, and a ring only what exceeds its size. */
+	/*
+	 * Decide whether more records may be waiting. A merge leaves those that were written while
+	 * it ran. A single ring leaves some only after a whole ring's worth.
+	 */
 	const uint64_t many =
 		merges ? collector->image->object->cpu_buffers.bytes / CPU_WAKE_FRACTION
 		       : collector->ring_bytes;

@@ -12,8 +12,7 @@ struct collector {
 	struct ring_reader events, replies;
 	struct merge merge;  /* takes the place of `events` if there are CPU buffers */
 	uint32_t ring_bytes; /* the size of MAP_EVENTS, or 0 */
-	/* The latest reading of the probes' records found some; so many that more may be waiting.
-	 */
+	/* The latest drain found some records; it found so many that more may be waiting. */
 	bool is_busy, is_behind;
 };
 

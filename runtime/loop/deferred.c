@@ -10,7 +10,7 @@
 
 struct deferred_table {
 	size_t clears_ahead; /* the clears and zeroes that are still in the queue */
-	bool has_ended;	     /* the next of those has already started a new generation */
+	bool has_ended;	     /* the first of those has already started a new generation */
 };
 
 /* The fields of ACTION_PRINT_MAP, after the generation. Both are 0 for none. */
@@ -165,7 +165,10 @@ static bool zero(struct deferred *deferred, uint32_t index)
 	return succeeded;
 }
 
-/* All at once, so that the tables cover the same period, and one wait for programs serves all. */
+/*
+ * Ends the generations of all tables that will be cleared. Doing them together makes the tables
+ * cover the same period, and needs only one wait for running programs.
+ */
 static void end_generations(struct deferred *deferred)
 {
 	for (uint32_t i = 0; i < object_of(deferred)->tables.count; i++) {
@@ -195,7 +198,10 @@ bool deferred_perform(struct deferred *deferred, const struct action *action,
 		return zero(deferred, index);
 
 	const struct table *table = &object_of(deferred)->tables.items[index];
-	/* A cell remembers only its last generation, and a metric needs them all. */
+	/*
+	 * A keyless value among the globals (a cell) remembers only its last generation, but an
+	 * exported metric needs every one.
+	 */
 	const bool is_exported =
 		table->cell_offset && deferred->aggregations->output->chosen->add_followed;
 

@@ -25,7 +25,7 @@ void deferred_close(struct deferred *deferred);
 
 /* Whether the action works on a deferred table. */
 bool deferred_owns(const struct deferred *deferred, const struct action *action);
-/* Adds an entry of a record to the queue, and returns true, if it must wait. */
+/* If an action must wait for the firing's end, adds its entry to the queue and returns true. */
 bool deferred_keep(struct deferred *deferred, const struct action *action, const char *entry,
 		   size_t size);
 

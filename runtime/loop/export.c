@@ -7,7 +7,7 @@ static struct generation_span span_to_export(const struct generations *generatio
 {
 	const struct table *table = &generations->image->object->tables.items[index];
 
-	/* Values that are assigned do not add up, so those that were cleared no longer count. */
+	/* Assigned values cannot be summed over generations, so cleared ones are not exported. */
 	if (table->aggregation == AGGREGATION_NONE &&
 	    (!table->only_adds || table->is_subtracted_from))
 		return (struct generation_span){ generations_current(generations, index),

@@ -10,7 +10,7 @@
 #include "runtime/output/bpftrace/trials.h"
 #include "runtime/process/signals.h"
 
-/* A benchmark is timed in batches, for about this long. The fastest batch counts. */
+/* A benchmark runs in batches, for about this long in all. The fastest batch gives the result. */
 #define BENCHMARK_TIME (50 * MILLISECOND)
 #define BATCH_TIME (MILLISECOND / 4)
 

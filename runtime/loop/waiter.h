@@ -10,7 +10,7 @@
 struct waiter {
 	int epoll_fd;
 	const struct target *target;
-	bool has_target_exited; /* and so have the others of its list */
+	bool has_target_exited; /* every target in its list has exited */
 };
 
 /* These return false after reporting why. Any descriptor may be -1. */

@@ -109,7 +109,7 @@ struct output_format {
 	/* Writes any text that the format has kept back, since `sink` is about to change. */
 	void (*end_text)(struct output *output);
 
-	/* For a variant. This one replaces print_format(). */
+	/* For a variant of a format: replaces print_format(). */
 	void (*put_formatted)(struct output *output, const struct format *format,
 			      const struct type *const *types, const union value *values);
 	/* Prints what an action such as ACTION_PRINT_FILE has produced. */

@@ -15,9 +15,7 @@ struct group_list {
 	VEC_FIELDS(struct group);
 };
 
-/*
- * A part of a report: the lines that one level, a rows(), prints under one line of the level above.
- */
+/* A part of a report: the lines that one rows() prints under one line of the level above. */
 struct section {
 	struct output *output;
 	const struct action *action;

@@ -103,7 +103,10 @@ static bool anchor(struct arena *arena, const char **path)
 {
 	char resolved[PATH_MAX];
 	struct stat status;
-	/* A link to a regular file is followed now, while its text means the container's file. */
+	/*
+	 * Resolve a link to a regular file now, while its target still names a file in the
+	 * container.
+	 */
 	const bool is_regular = stat(*path, &status) == 0 && S_ISREG(status.st_mode);
 	const char *whole = is_regular && realpath(*path, resolved) ? resolved : *path;
 	const int folder = open(dirname(arena_strdup(arena, whole)), O_PATH | O_CLOEXEC);
@@ -115,7 +118,9 @@ static bool anchor(struct arena *arena, const char **path)
 	return true;
 }
 
-/* setns() moves the process to the top of the namespace, which may be neither root nor its folder.
+/*
+ * setns() resets the root and the current folder to the top of the mount namespace, so set both
+ * again.
  */
 static bool join(int mounts, int root)
 {

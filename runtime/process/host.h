@@ -1,7 +1,7 @@
 /*
  * --host: traces from a container as if vtrace had been started on the host. vtrace joins the mount
- * and cgroup namespaces of the host's process 1. No process can join an outer pid namespace, so for
- * that one it only takes the ids; see ids.h.
+ * and cgroup namespaces of the host's process 1. A process cannot join an outer pid namespace, so
+ * vtrace only uses that namespace's ids; see ids.h.
  */
 #pragma once
 

@@ -1,6 +1,7 @@
 /*
  * The process ids that scripts and users see. They are those of vtrace's own pid namespace, unless
- * --host has chosen an outer one. The kernel's system calls know nothing of such foreign ids.
+ * --host has chosen an outer one. They are then called foreign ids, and cannot be passed to system
+ * calls such as kill().
  */
 #pragma once
 
@@ -11,7 +12,7 @@
 /* The inode number of the initial pid namespace: PROC_PID_INIT_INO in the kernel. */
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
 
-/* Ends a message about what foreign ids rule out. */
+/* Ends a message about something that does not work with foreign ids. */
 #define SHARE_PIDS "start the container with --pid=host to avoid that"
 
 struct own_ids {
@@ -33,7 +34,7 @@ pid_t id_of_pidfd(int pidfd);
 
 /* Whether any thread has this id. */
 bool thread_exists(pid_t thread);
-/* has_thread(id, id) tells a process from another kind of thread. */
+/* has_thread(id, id) tests whether an id is a process's, and not just a thread's. */
 bool has_thread(pid_t process, pid_t thread);
 
 /* What to add to "there is no process N": in a container, N may be the host's. Usually empty. */

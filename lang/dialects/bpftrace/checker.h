@@ -33,7 +33,7 @@ const struct node *bt_integer(struct bt_checker *b, const struct bt_node *syntax
 bool bt_constant(struct bt_checker *b, const struct bt_node *syntax, const char *what,
 		 int64_t least, int64_t most, int64_t *value);
 const char *bt_text(struct bt_checker *b, const struct bt_node *syntax, const char *what);
-/* An integer literal, which has the smallest signed type that holds it. */
+/* An integer literal. Its type is the smallest signed one that holds the value. */
 const struct node *bt_literal(struct bt_checker *b, struct loc at, int64_t value);
 /* Wide enough for both int64 and uint64. A literal beyond those is an error. */
 __extension__ typedef __int128 bt_exact;
@@ -83,12 +83,16 @@ const struct type *bt_type_of(struct bt_checker *b, const struct bt_node *syntax
 /* A string of `size` bytes, including its NUL. */
 const struct type *bt_string_type(struct bt_checker *b, uint32_t size);
 const struct type *bt_pointer_to(struct bt_checker *b, const struct type *target);
-/* The type of a literal that is not negative, which takes the sign of whatever it meets. */
+/*
+ * The type of a non-negative literal. It becomes signed or unsigned to match the type that it is
+ * combined with.
+ */
 const struct type *bt_signless_type(unsigned size);
 bool bt_is_signless(const struct type *type);
 /*
- * The result of arithmetic on such types, other than `-`. It is an int64, but becomes a uint64 in a
- * variable that also holds unsigned values. bt_is_counter() is true for it and for those types.
+ * The type of arithmetic, other than `-`, on signless types, as in `@n = @n + 1`. It is an int64,
+ * but becomes a uint64 in a variable that also holds unsigned values. bt_is_counter() is true for
+ * this type and for the signless ones.
  */
 extern const struct type bt_type_counter;
 bool bt_is_counter(const struct type *type);
@@ -148,7 +152,7 @@ const struct node *bt_check_assignment(struct bt_checker *b, const struct bt_nod
 const struct node *bt_check_or_else(struct bt_checker *b, const struct bt_node *syntax);
 const struct node *bt_check_block(struct bt_checker *b, const struct bt_node *syntax);
 const struct node *bt_check_if(struct bt_checker *b, const struct bt_node *syntax);
-/* Checks the body of a `for` loop, whose variable starts each round as `value`. */
+/* Checks the body of a `for` loop, whose variable is set to `value` in each iteration. */
 const struct node *bt_check_for_body(struct bt_checker *b, const struct bt_node *loop,
 				     const struct node *value);
 
@@ -185,10 +189,10 @@ bool bt_is_action(const struct bt_node *syntax);
 
 enum { BT_ANY_COUNT = UINT8_MAX };
 
-/* One that can take no arguments may also be written without parentheses. */
+/* A built-in function or variable. If it needs no arguments, its parentheses are optional. */
 struct bt_builtin {
 	const char *name;
-	uint8_t least, most; /* arguments */
+	uint8_t least, most; /* the number of arguments */
 	/* `call` is a BT_CALL or a BT_NAME. If NULL, the built-in is a function of the prelude. */
 	const struct node *(*check)(struct bt_checker *b, const struct bt_node *call);
 	const char *prelude;

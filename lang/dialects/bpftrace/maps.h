@@ -22,13 +22,16 @@ struct bt_map {
 	struct series_shape series;
 	struct variable *table; /* NULL until the keys and the value have types */
 
-	bool has_had_pass; /* so `is_assigned` is known */
+	bool has_had_pass; /* a whole pass has run, so `is_assigned` is final */
 	bool is_assigned;
 	bool is_being_assigned, reads_itself;
-	bool is_used, is_awaited; /* in this pass: with its types, or before it had any */
+	bool is_used, is_awaited; /* used in this pass: with known types; while it had none */
 };
 
-/* check/maps.c: the types of maps. Functions that return false or NULL have failed as nodes do. */
+/*
+ * check/maps.c: the types of maps. False or NULL means what failure() does: an error was reported,
+ * or another pass is needed.
+ */
 
 struct bt_map *bt_find_map(struct bt_checker *b, const struct bt_node *name);
 /* The map that is a call's first argument. */
@@ -55,7 +58,7 @@ const struct node *bt_element(struct bt_checker *b, struct bt_map *map, struct l
 void bt_bind_keys(struct bt_checker *b, struct node *sequence, struct node_list *keys);
 const struct node *bt_read_element(struct bt_checker *b, struct bt_map *map, struct loc at,
 				   const struct node_list *keys);
-/* The value, after the sequence's statements if there are any. */
+/* Returns `value`, preceded by the statements of `sequence` if it has any. */
 const struct node *bt_after(struct bt_checker *b, struct node *sequence, const struct node *value);
 
 /* builtins/map_functions.c */

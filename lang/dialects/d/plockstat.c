@@ -95,10 +95,7 @@ static struct found_sites find_function(const struct search *s, const char *modu
 
 	const struct found_sites found = matcher_find(s->matcher, &query, diag);
 
-	/*
-	 * Keep a placeholder only if it means that the script is just being checked, without a
-	 * process.
-	 */
+	/* Drop placeholder sites, unless the script is only being checked and has no process. */
 	vec_each(site, &found)
 		if (!(*site)->is_placeholder || !(*site)->may_match_more)
 			vec_push(s->matcher->arena, &real, *site);
@@ -131,7 +128,10 @@ static const char *find_library(const struct search *s)
 	return NULL;
 }
 
-/* A program that can have no probes at all, such as a 32-bit ARM one, may well have glibc. */
+/*
+ * Reports why glibc was not found. The process may have glibc but allow no probes at all, as a
+ * 32-bit ARM one does; that error is then reported instead.
+ */
 static void explain_missing_library(const struct search *s, const char *pid)
 {
 	struct diag obstacles = { .arena = s->matcher->arena };

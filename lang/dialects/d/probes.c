@@ -195,7 +195,7 @@ static bool read_pid_suffix(struct request *r, const struct d_provider *self,
 static struct found_sites find_user_functions(struct request *r, struct probe_query query,
 					      const char *provider)
 {
-	/* Solaris may put the link map in front, and LM0 is the main one. */
+	/* On Solaris a module may have a link map's id in front. LM0 is the main link map. */
 	if (starts_with(query.module.text, "LM0`"))
 		query.module.text += strlen("LM0`");
 	/*

@@ -1,6 +1,7 @@
 /*
- * The kernel has no lasting number for an address space here, so this is made of the process's start time and
- * its count of execs. A child that shares its parent's memory, as after vfork, takes the parent's.
+ * An id for the address space. arm64's kernel has no permanent one, so this combines the process's
+ * start time and its count of execs. A child that shares its parent's memory, as after vfork, uses
+ * the parent's id.
  */
 long address_space_id(void)
 {

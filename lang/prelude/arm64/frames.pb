@@ -24,7 +24,7 @@ int entered_by_system_call(__walk walk) { return (int)walk.record.state.register
 
 int follows_system_call(unsigned long pc) { return *(unsigned *)(pc - 4) == 0xd4000001; }
 
-/* A breakpoint leaves the program counter at it. */
+/* On arm64 the program counter stays at the breakpoint, so it needs no adjusting. */
 unsigned long before_breakpoint(unsigned long pc) { return pc; }
 
 /* Removes the signature of pointer authentication from a return address. */
@@ -75,8 +75,9 @@ long rule_by_frame_pointer(__walk walk)
 }
 
 /*
- * Whether interrupted code that has no file may have no frame, and so its return address only in the link
- * register. It has a frame if it makes a call, or uses or restores x29, before it saves x29 or returns.
+ * Whether interrupted code without a file, such as a JIT's, may have no frame, so that its return
+ * address is only in the link register. It does have a frame if it makes a call, or uses or
+ * restores x29, before it saves x29 or returns.
  */
 int may_return_by_link(__walk walk)
 {
@@ -98,8 +99,9 @@ int may_return_by_link(__walk walk)
 }
 
 /*
- * Finds the stack pointer again, after a callee was unwound by a frame pointer that does not tell it. A
- * function that saves a frame record points x29 at it. Must match find_lost_stack() in finish.c.
+ * Recovers the stack pointer after a callee was unwound by its frame pointer, which on arm64 does
+ * not give the caller's stack pointer. It uses the fact that x29 points at the function's saved
+ * frame record. Must match find_lost_stack() in finish.c.
  */
 void find_lost_stack(__walk walk)
 {
@@ -111,13 +113,14 @@ void find_lost_stack(__walk walk)
 		walk.record.state.registers[REGISTER_STACK] = stack;
 }
 
-/* Offsets into the record of a goroutine. */
+/* Offsets in Go's struct g, which describes a goroutine. */
 enum { GOROUTINE_STACK_TOP = 8, GOROUTINE_THREAD = 48, GOROUTINE_SAVED_STACK = 56 };
 
 /*
- * The stack pointer of a goroutine that is waiting for a call on the system stack, before Go 1.21; or 0. For C,
- * the system stack has the goroutine and the depth of its stack. Otherwise x28 is the system stack's own
- * goroutine, and `offset` leads from the record of its thread to the one that waits.
+ * The stack pointer of a goroutine that is waiting for a call on the system stack, before Go 1.21;
+ * or 0. In a call of C, the goroutine's address and the depth of its stack are saved on the system
+ * stack. Otherwise x28 is the system stack's own goroutine. That points at its thread's struct,
+ * which has the waiting goroutine at `offset`.
  */
 unsigned long goroutine_stack(__walk walk, unsigned long offset)
 {

@@ -43,7 +43,10 @@ int is_own_interpreted_frame(__walk walk, unsigned long stack, unsigned long fra
 
 	if (stack + INTERPRETER_FRAME > frame)
 		return 0;
-	/* Before it has made a frame for a call from compiled code, and after, x30 points into that code. */
+	/*
+	 * When compiled code calls an interpreted method, x30 points into the caller before the
+	 * frame is built and after it is popped.
+	 */
 	return walk.is_return ||
 	       walk.record.state.is_innermost && (!is_in_code_cache(walk, link) || is_java_interpreter(walk, link));
 }

@@ -41,8 +41,9 @@ int saved_call_number(struct task_struct *thread)
 }
 
 /*
- * The kernel leaves no mark but the result. So a call that returns its own first argument seems to
- * go on until the thread next enters the kernel, as it does at each tick.
+ * The only sign that a call has finished is that its result has replaced the first argument. So a
+ * call that returns its own first argument looks unfinished until the thread next enters the
+ * kernel, as it does at each tick.
  */
 int has_call_finished(struct task_struct *thread)
 {

@@ -4,9 +4,9 @@
 long pushed_by_call(long word_size) { return 0; }
 
 /*
- * The key of a call, from the position of its callee's stack pointer at entry. A caller without a frame
- * shares that with its callee, as when a Go function asks for more stack. So the key's unused high bits take
- * the low bits of the return address.
+ * The key of a call in the table of calls. It is the stack pointer at the callee's entry, but a
+ * caller without a frame has the same one, as when a Go function asks for more stack. So the low
+ * bits of the return address go in the key's unused high bits.
  */
 unsigned long slot_of_call(unsigned long position, unsigned long address) { return position ^ address << 46; }
 unsigned long slot_of_pending_call(unsigned long position) { return slot_of_call(position, __user_register(R_LR)); }
@@ -59,7 +59,8 @@ int is_jump_taken(long condition)
 }
 
 /*
- * Tells a jump back to a function's entry from a new call: a jump leaves these registers unchanged. Never 0.
+ * A checksum of registers, never 0. It tells a jump back to a function's entry from a new call,
+ * since a jump leaves these registers unchanged.
  */
 unsigned long register_checksum(void)
 {
@@ -67,5 +68,5 @@ unsigned long register_checksum(void)
 	       __user_register(R_X3) * 11 + __user_register(R_X4) * 13 << 1 | 1;
 }
 
-/* The kernel emulates a return itself. */
+/* Nothing to do: arm64's kernel emulates a probed return, and does not single-step it. */
 int return_without_step(void) { return 0; }

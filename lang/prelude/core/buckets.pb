@@ -16,7 +16,7 @@ long power_bucket(long value)
 	return (bits - (bits >> 1) ^ sign) - sign;
 }
 
-/* Each power of two has `parts` buckets, which is itself a power of two. */
+/* Each power of two is divided into `parts` buckets. `parts` must be a power of two. */
 long binary_bucket(long value, unsigned long parts)
 {
 	unsigned long bits = value;

@@ -37,14 +37,17 @@ enum { POPPED_WORDS_MAX = 32 };
 
 /* Details of the call whose exit probe is firing. */
 __thread unsigned long return_address, stack_after_return;
-__thread unsigned long entry_of_call; /* the address of its function */
+__thread unsigned long entry_of_call; /* the address of the called function */
 __thread long duration_of_call, start_of_call;
-__thread long exit_cookie; /* of the return or tail call, with its offset in the low bits */
+__thread long exit_cookie; /* the cookie of the return or tail call; its low bits are its offset */
 
 /* The goroutine in which the Go function's probe is firing, or the thread's id if there is none. */
 __thread unsigned long goroutine_of_firing;
 
-/* The first BPF program on a breakpoint saves here which probe fired, for the programs after it. */
+/*
+ * Several BPF programs may run on one breakpoint. The first saves here which probe fired, for the
+ * others.
+ */
 __thread long tracked_selector;
 
 /* The thread's pending request to the runtime, and the call that it concerns; then the answer. */
@@ -73,8 +76,8 @@ int may_return_to(unsigned long chain, unsigned long address)
 }
 
 /*
- * A key for the process: its unique global pid, above its pid in vtrace's namespace, for the
- * runtime to read.
+ * A key for the process. The high half is its global pid, which is unique. The low half is its pid
+ * in vtrace's namespace, which the runtime reads.
  */
 unsigned long process_key(void)
 {
@@ -219,7 +222,7 @@ long leave_function(unsigned long cookie, unsigned long goroutine, unsigned long
  */
 void approach_return_site(unsigned long cookie, unsigned long goroutine, unsigned long position)
 {
-	unsigned long address = __user_register(R_PC) + cookie; /* right only in its low bits */
+	unsigned long address = __user_register(R_PC) + cookie; /* only the low bits are correct */
 	unsigned long slot = slot_of_call(position - pushed_by_call(word_size_of(cookie)), address);
 	unsigned long chain = calls[process_key(), goroutine, slot, plan_of(cookie) + FIELD_CHAIN];
 
@@ -238,7 +241,10 @@ void make_tail_call(unsigned long cookie, unsigned long goroutine, unsigned long
 	if (!chain)
 		return;
 	calls[process, goroutine, position, plan + FIELD_CHAIN] = chain | CHAIN_IN_TRANSIT;
-	/* A call leaves its function at its first jump. Later ones are in callees that have no exit probe. */
+	/*
+	 * Only a call's first tail call is its exit point. Later jumps are made by callees that
+	 * have no exit probe.
+	 */
 	if (__is_read(exit_cookie)) {
 		long field = plan + FIELDS_OF_LEVEL * (length - 1) + FIELD_JUMP;
 
@@ -407,7 +413,10 @@ unsigned long firing_goroutine(void) { return goroutine_of_firing; }
 unsigned long top_of_goroutine_stack(void) { return goroutine_of_firing == last_goroutine ? last_stack_top : 0; }
 long shared_selector(void) { return tracked_selector; }
 
-/* The offset in its function of the return or tail call by which a call has left it. */
+/*
+ * Where the call left its function: the offset of the return or tail call from the function's
+ * start.
+ */
 long exit_offset(void) { return exit_cookie << 64 - COOKIE_EVENT >> 64 - COOKIE_EVENT; }
 
 long call_duration(void)
@@ -431,7 +440,7 @@ when (must_ask)
 }
 
 /*
- * This sleepable clause has work in two cases, marked by a cookie: before a probe in Go, and at a
+ * A sleepable clause that acts only if the breakpoint has a cookie: before a probe in Go, and at a
  * call that maps memory.
  */
 @@__user:wait
@@ -463,5 +472,8 @@ int has_command_started;
 	has_command_started = 1;
 }
 
-/* The breakpoints at which threads wait run the program of the user probes, so watchpoints need one too. */
+/*
+ * Wait points run the BPF program of the user probes. This empty clause makes sure that there is
+ * such a program, even if the script has only watchpoints.
+ */
 @@__user:idle {}

@@ -12,7 +12,7 @@ void dump_packet(struct sk_buff *packet, int link)
 	tracemem(start, CAPTURED_BYTES_MAX, packet->head + packet->tail - start);
 }
 
-/* How many bytes follow `offset`, in the first `length` of a packet, or of its linear part. */
+/* How many bytes lie between `offset` and `length`; 0 if `offset` is past the end. */
 
 unsigned bytes_after(unsigned long length, unsigned long offset) { return length > offset ? length - offset : 0; }
 

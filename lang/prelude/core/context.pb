@@ -22,7 +22,10 @@ long time_since_start(void)
 	return monotonic_time() - elapsed_origin;
 }
 
-/* A time from either clock as one since 1970. No machine has been up for 10^18 ns, which is 31 years. */
+/*
+ * Converts a time to nanoseconds since 1970, unless it already is. A time below 10^18 ns (31 years)
+ * must be one since boot.
+ */
 long as_wall_time(unsigned long time) { return time < 1000000000000000000 ? __boot_time + time : time; }
 
 int parent_thread_id(struct task_struct *thread) { return thread_id_of(thread->real_parent); }
@@ -44,7 +47,10 @@ String name_of_thread(int id)
 int signal_process(unsigned signal) { return __helper(BPF_FUNC_send_signal, signal); }
 int signal_own_thread(unsigned signal) { return __helper(BPF_FUNC_send_signal_thread, signal); }
 
-/* The current CPU's copy of a per-CPU variable. The run queue is one too, so its address gives the others'. */
+/*
+ * The address of the current CPU's copy of a per-CPU variable. The run queue is a per-CPU variable
+ * too, so its address reveals where this CPU's copies are.
+ */
 unsigned long own_per_cpu_address(long offset)
 {
 	__require(__per_cpu_offset("runqueues") >= 0, "the kernel's BTF leaves out its per-CPU variables");
@@ -59,7 +65,10 @@ unsigned long per_cpu_address(long offset, unsigned long *areas, unsigned long c
 
 unsigned long cookie_of_socket(struct sock *socket) { return socket->__sk_common.skc_cookie.counter; }
 
-/* Only the runtime has the frames' names, so the program yields for the answer. */
+/*
+ * Only the runtime knows the frames' names, so the program returns to the event loop and resumes
+ * with the answer.
+ */
 int frames_match(stktrace_t stack, String pattern)
 {
 	__require(!__in_kernel_hook, "stack_matches() works only in BEGIN, END and timers; keep the stack until then");

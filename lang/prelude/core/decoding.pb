@@ -17,7 +17,7 @@ void require_system_call(void)
 	__require(__in_syscall || __is_visit, "this needs a probe of a system call, or an iterator such as eachthread");
 }
 
-/* In an iterator, the thread may be in no call. */
+/* Whether the thread is in a system call. One that an iterator visits may not be. */
 int is_in_call(void)
 {
 	return !__is_visit || (!(__task->flags & HAS_NO_USER_MODE) && saved_call_number(__task) >= 0 &&
@@ -74,8 +74,8 @@ void record_subcall(decoded_t call)
 }
 
 /*
- * After an exec the old arguments are gone, but the new stack has copies: the number of arguments, then the
- * two arrays, and after the environment's strings the path.
+ * Records an exec's arguments. The originals are gone after the exec, but the new stack has copies:
+ * argc, the arrays argv and envp and, after the environment's strings, the path.
  */
 void record_new_program(decoded_t call)
 {
@@ -158,7 +158,10 @@ decoded_t recorded_arguments(void)
 	return call;
 }
 
-/* A struct in the kernel has the kernel's layout, whatever the process is. */
+/*
+ * Records one value for decode(). A struct in kernel memory has the kernel's layout, even if the
+ * process is 32-bit.
+ */
 decoded_t recorded_value(long row, long value, long count = 0)
 {
 	decoded_t call;

@@ -1,6 +1,9 @@
 /* Packets that the kernel drops. */
 
-/* A subsystem's own reason, which the kernel's enum lacks, gives its digits. */
+/*
+ * The name of a drop reason. A subsystem's private reason is not in the kernel's enum, and is given
+ * as a number.
+ */
 String name_of_drop_reason(unsigned reason)
 {
 	String name[47];

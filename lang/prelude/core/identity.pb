@@ -62,8 +62,8 @@ int process_name_contains(String text)
 	if (!is_cut_from(name, whole))
 		whole = executable_name();
 	/*
-	 * If the process renamed itself, only the truncated name is known, so compare it with the start of
-	 * `text`.
+	 * If the process renamed itself, only the truncated name is known, so compare it with the
+	 * start of `text`.
 	 */
 	return is_cut_from(name, whole) ? search(whole, text, 0, 1) >= 0 : is_cut_from(name, text);
 }

@@ -188,7 +188,10 @@ struct net_device *taker_above(struct net_device *device, int is_tagged)
 	return NULL;
 }
 
-/* How far a received packet gets: the interface, and the number of VLAN tags that it has lost by then. */
+/*
+ * Where a received packet ends up: the interface, and how many VLAN tags have been stripped on the
+ * way.
+ */
 struct route {
 	struct net_device *device;
 	long stripped;
@@ -235,7 +238,10 @@ struct net_device *master_of(struct net_device *device)
 
 unsigned long mac_of(struct net_device *device) { return wire_word((unsigned long)device->dev_addr) >> 16; }
 
-/* The interface that gives a received packet to IP. NULL if none does, or if a bridge reports it again. */
+/*
+ * The interface that hands a received packet to IP. NULL if none does, or if the packet goes to a
+ * bridge, which reports it again.
+ */
 struct net_device *receiving_interface(void)
 {
 	struct net_device *lowest = __arg1->dev;

@@ -40,7 +40,7 @@ long json_child(String text, long at, String name, long index)
 
 	if (text[at] != (is_object ? '{' : '['))
 		return -1;
-	/* Each turn reads one value. In an object, a name and its value take a turn each. */
+	/* Each iteration reads one value. In an object, a member's name counts as a value too. */
 	for (long turn = 0, is_wanted = 0;; turn++) {
 		long start = after_space(text, at + 1);
 		long end = end_of_json(text, start);

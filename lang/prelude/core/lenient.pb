@@ -1,8 +1,12 @@
-/* Reads that go on after a failure, with sizes that the caller chooses, as bpftrace's built-ins do. */
+/*
+ * Reads of memory that do not fault on failure, and whose sizes the caller chooses, for bpftrace's
+ * built-ins.
+ */
 
 /*
- * Reads a kernel or user string of up to `bytes`, counting its NUL, into one of `capacity` characters. If
- * `bytes` is over `most`, a string that reaches `most` characters ends there, and gets the trailer.
+ * Reads a kernel or user string of up to `bytes`, counting its NUL. The result holds `capacity`
+ * characters. If `bytes` exceeds `most`, a string is truncated at `most` characters, and `trailer`
+ * is appended.
  */
 String sized_text_at(long address, unsigned long bytes, long capacity, long most, String trailer)
 {
@@ -57,13 +61,13 @@ int strings_differ(String left, String right, unsigned long count)
 	}
 }
 
-/* The same without a loop, for a `count` of at most 8. */
+/* Like strings_differ(), but without a loop, for a `count` of at most 8. */
 int short_strings_differ(String left, String right, unsigned long count)
 {
 	return first_words_differ(__word(left, 0), __word(right, 0), count);
 }
 
-/* Its lowest set bit is in the word's first NUL. */
+/* Returns a mask whose lowest set bit lies in the word's first NUL byte; 0 if it has no NUL. */
 unsigned long nul_marks(unsigned long word) { return (word - 0x0101010101010101) & ~word & 0x8080808080808080; }
 
 int first_words_differ(unsigned long left, unsigned long right, unsigned long count)

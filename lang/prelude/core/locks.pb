@@ -6,8 +6,8 @@ enum {
 	LOCK_WRITER_WAITS = 0x100,
 	LOCK_READER_SHIFT = 9,
 	/*
-	 * On PREEMPT_RT, the low bits of an rwlock_t count its readers, and these two describe the
-	 * writer.
+	 * On PREEMPT_RT, the low bits of an rwlock_t count its readers, and these two bits describe
+	 * the writer.
 	 */
 	RT_WRITER = 0x40000000,
 	RT_NO_WRITER_SHIFT = 31

@@ -12,7 +12,9 @@ struct timeline_moment {
 	char process[16], thread[16];
 };
 
-/* `timeline_states` has, by task, the kind of its last state. This bit keeps that from being 0. */
+/*
+ * `timeline_states` holds each task's last state. This bit is added so that the value is never 0.
+ */
 enum { ON_TIMELINE = 0x100 };
 
 /* In a task's __state. */
@@ -55,7 +57,7 @@ long record_state(long kind, long task)
 	return kind;
 }
 
-/* The moment that starts a wait, for a task's __state. */
+/* The kind of timeline record that starts a wait, given the task's __state. */
 long moment_of_wait(long state)
 {
 	return !state ? MOMENT_RUNNABLE :
@@ -63,7 +65,10 @@ long moment_of_wait(long state)
 		       MOMENT_BLOCKED : MOMENT_ASLEEP;
 }
 
-/* A thread that an iterator visits may be waiting already, and may wake meanwhile. */
+/*
+ * Records the wait that a thread is already in when an iterator visits it. The thread may wake
+ * meanwhile.
+ */
 void record_present_wait(void)
 {
 	long absence = absence_number();
@@ -75,7 +80,10 @@ void record_present_wait(void)
 	}
 }
 
-/* From now on, the current thread's waits are recorded too. Idle tasks and vtrace's threads have none. */
+/*
+ * Starts to record the current thread's waits too. Idle tasks and vtrace's own threads are left
+ * out.
+ */
 void record_waits(void)
 {
 	if (!__task->pid || __task->exit_state || process_id() == __trcid)
@@ -86,7 +94,10 @@ void record_waits(void)
 			record_present_wait();
 }
 
-/* Runs if the predicate of an entry or exit is false, and is false itself. */
+/*
+ * Records an entry or exit whose predicate was false. Returns false, so that the clause is still
+ * skipped.
+ */
 int record_skipped(long kind, long extra)
 {
 	if (!time_of_moment && timeline_states[(long)__task])

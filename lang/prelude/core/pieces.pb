@@ -54,7 +54,10 @@ void push_job(decoded_t call, long operation, unsigned long address, unsigned lo
 
 unsigned long at_most(unsigned long number, unsigned long most) { return number < most ? number : most; }
 
-/* The number of elements that a step is for. A failed call has none in its result. */
+/*
+ * The number of elements that a step of the plan copies. If that comes from the call's result, it
+ * is 0 when the call failed.
+ */
 unsigned long step_count(decoded_t call, long source)
 {
 	long count = source ? call.head.words[source - 1] : 1;
@@ -75,7 +78,10 @@ void start_step(decoded_t call, __copy_step step)
 	} else if (operation == COPY_STRINGS) {
 		count = call.head.limit + 1;
 	} else if (operation == COUNT_POINTERS || operation == COUNT_ENTRIES) {
-		/* A count is kept in the piece, which is the last one until the job ends. */
+		/*
+		 * A count is accumulated in its piece, which stays the record's last piece until
+		 * the job ends.
+		 */
 		if (next_piece(call) > RECORD_PIECES_BYTES)
 			operation = COPY_NOTHING;
 		else
@@ -95,7 +101,7 @@ long count_element(decoded_t call, long operation, unsigned long address, long l
 
 	if (left <= 0)
 		return 0;
-	/* A count that could not be completed is withdrawn. */
+	/* Remove the piece if the count cannot be completed. */
 	if ((long)(address + offset) < 0 || (unsigned)call.pieces[last] == COUNTED_MAX ||
 	    __read_bytes(word, 0, size, address + offset) < 0) {
 		call.head.size -= PIECE_HEADER_BYTES;

@@ -181,7 +181,10 @@ long process_total(struct task_struct *thread, long of_ended, long offset_in_tas
 	struct list_head *head = &thread->signal->thread_head;
 	long total = of_ended;
 
-	/* A thread that is removed from the list meanwhile still leads back to the head. */
+	/*
+	 * This is safe without a lock: a thread that is removed from the list meanwhile still links
+	 * back to the head.
+	 */
 	for (struct list_head *node = head->next; node != head; node = node->next)
 		total += *(long *)((long)node - offsetof(struct task_struct, thread_node) + offset_in_task);
 	return total;
@@ -274,8 +277,8 @@ int descends_from(int ancestor)
 }
 
 /*
- * Whether the thread's arguments can be read from the current address space: it shares that, or was
- * just forked from it.
+ * Whether the thread's arguments can be read from the current address space: it shares that space,
+ * or was just forked from it.
  */
 int has_arguments_here(struct task_struct *thread)
 {

@@ -247,7 +247,10 @@ unsigned long mixed(unsigned long hash, unsigned long word)
 	return hash ^ hash >> 32;
 }
 
-/* Mixes the span's bytes into `hash`. Returns 0 if they cannot be read. The native walk is done with its window. */
+/*
+ * Mixes the span's bytes into `hash`. Returns 0 if they cannot be read. The walk's copy of the
+ * stack is free by now, and serves as the buffer.
+ */
 unsigned long hash_of_span(__walk walk, __python_span span, unsigned long hash)
 {
 	long size = span.size < HASHED_BYTES ? span.size : HASHED_BYTES;
@@ -344,8 +347,9 @@ unsigned long process_slot(void) { return __task->tgid & PYTHON_SLOTS - 1; }
 enum { INTERPRETER_HINTS = 3 };
 
 /*
- * An address that may be in the Python interpreter's code, or 0. The hints are the program itself, a library that
- * it links to, and what an earlier walk in this process found. Each one's mapping must be entered before the next.
+ * Returns hint `number`: an address that may be in the Python interpreter's code, or 0. The hints
+ * are the program itself, a library that it links to, and what an earlier walk in this process
+ * found. Call enter_mapping() on each hint before asking for the next.
  */
 unsigned long interpreter_hint(__walk walk, long number)
 {

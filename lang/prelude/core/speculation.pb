@@ -1,6 +1,6 @@
 /*
- * D's speculations, built on tentative output. Each use of an id gets a new number for its output, since the
- * id can be reused before the record of its commit is written.
+ * D's speculations, built on tentative output. Each use of a speculation id gets a new output
+ * number, since the id can be reused before its commit has been recorded.
  */
 
 /* Indexed by speculation id. Ids start at 1, so element 0 is unused. */

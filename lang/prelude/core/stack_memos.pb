@@ -1,14 +1,16 @@
 /*
- * Memos of recent walks. A walk by plain rules depends only on its key and on the words that it reads. So if
- * those are as a memo has them, the stack's id is the memo's, and nothing need be looked up or hashed.
+ * A cache of recent stack walks. Each entry, a memo, holds a stack's id, a key, and the stack words
+ * that the walk read. A walk by plain rules depends on nothing else. So if the key and the words
+ * are unchanged, the id is too, and nothing need be looked up or hashed.
  *
- * The key has mm_lock_seq, which the kernel advances whenever the process's mappings may have changed. Linux
- * before 6.4 has no such count, and so keeps no memos. None of this code may use tables.
+ * The key includes mm_lock_seq, which the kernel advances whenever the process's mappings may have
+ * changed. Linux before 6.4 has no such count, so the cache is unused there. None of this code may
+ * use tables.
  */
 
 enum { MEMO_SLOT_BITS = 9, MEMOS_TRIED = 4 };
 
-/* Nobody waits for a locked memo: the stack is walked instead. */
+/* If a memo is locked, the probe walks the stack instead of waiting. */
 __stack_memo stack_memos[1 << MEMO_SLOT_BITS];
 
 void note_read(__walk walk, unsigned long place, unsigned long word)
@@ -43,7 +45,10 @@ int has_same_key(__walk walk, long slot)
 		 stack_memos[slot].key.kernel.c ^ walk.hash.c | stack_memos[slot].key.kernel.d ^ walk.hash.d);
 }
 
-/* Reads the memo's words again. Returns 0 if they are the same, or else a hash of the first that is not. */
+/*
+ * Compares the memo's saved words with the stack. Returns 0 if all are the same, or else a hash of
+ * the first that differs.
+ */
 unsigned long first_difference(__walk walk, long slot)
 {
 	long count = stack_memos[slot].read_count;
@@ -59,9 +64,10 @@ unsigned long first_difference(__walk walk, long slot)
 }
 
 /*
- * After start_fingerprint() and start_walk(), looks for a memo of the stack. Sets walk.is_recalled, or else
- * chooses the slot for a new memo. Stacks that share a key, as when a function has two calls of another, are
- * led to other slots by the word in which they differ. Called with __call(), so it is not inlined.
+ * After start_fingerprint() and start_walk(), looks for a memo of the stack. Sets walk.is_recalled,
+ * or else chooses the slot for a new memo. Different stacks can share a key, as when a function
+ * calls another from two places. The first word that differs then selects the next slot to try.
+ * Called with __call(), so it is not inlined.
  */
 void recall_stack(__walk walk)
 {
@@ -77,13 +83,19 @@ void recall_stack(__walk walk)
 		long slot = walk.memo_slot = hash >> 64 - MEMO_SLOT_BITS;
 		unsigned long difference = 0;
 
-		/* Look before locking, so that a CPU does not write to the memos of other CPUs' threads. */
+		/*
+		 * Compare the key before locking, so that a CPU does not write to the cache lines
+		 * of other CPUs' memos.
+		 */
 		if (stack_memos[slot].key.stack != walk.memo.key.stack || exchange(stack_memos[slot].is_locked, 1))
 			return;
 		if (has_same_key(walk, slot)) {
 			difference = first_difference(walk, slot);
 			walk.record.id = stack_memos[slot].id;
-			/* The runtime may have forgotten the stack's frames since. */
+			/*
+			 * The memo is useless if the runtime has since forgotten the stack's
+			 * frames.
+			 */
 			if (!difference && was_sent(walk.record.id[0], walk.record.id[1])) {
 				walk.record.count = stack_memos[slot].frame_count;
 				walk.is_recalled = 1;

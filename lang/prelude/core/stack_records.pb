@@ -110,8 +110,8 @@ void start_fingerprint(__walk walk)
 	long i = 0;
 
 	/*
-	 * An iteration is a call, and costs more than a round of the hash. So these loops take two words at a
-	 * time, and test last.
+	 * Each loop iteration is a BPF call, which costs more than a round of the hash. So these
+	 * loops take two words at a time, and test at the end.
 	 */
 	do {
 		absorb(walk, walk.kernel[walk.first_kernel + i]);
@@ -173,7 +173,7 @@ void register_stack(__walk walk)
 	finish_fingerprint(walk);
 	if (was_sent(walk.record.id[0], walk.record.id[1]))
 		return;
-	/* Most stacks that are new do not come again, and are not worth a memo. */
+	/* Most new stacks never occur again, so a stack gets no memo the first time. */
 	walk.is_repeatable = 0;
 	for (long i = 0; i < walk.kernel_count; i++)
 		push_frame(walk, FRAME_IN_KERNEL, walk.kernel[walk.first_kernel + i], 0, 0, i != 0);

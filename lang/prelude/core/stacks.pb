@@ -27,7 +27,10 @@ int is_probe_frame(unsigned long address)
 	return !(low & 1);
 }
 
-/* Puts the caller after the probed function, unless the kernel has. Returns the new number of frames. */
+/*
+ * Inserts the probed function's caller into the kernel stack, if the kernel left it out. Returns
+ * the new number of frames.
+ */
 long with_unsaved_caller(__walk walk, long first, long count)
 {
 	unsigned long caller = __unsaved_caller;
@@ -148,7 +151,7 @@ stktrace_t captured_stack(long depth, int with_kernel, int with_user, long style
 	return stack;
 }
 
-/* A kernel or user stack whose style also holds the number of frames that BPF found. */
+/* A kernel or user stack that also carries its number of frames, in its `style` member. */
 stktrace_t counted_stack(long depth, long flags)
 {
 	stktrace_t stack;

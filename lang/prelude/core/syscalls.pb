@@ -156,7 +156,10 @@ int was_entry_skipped(void)
 
 	if (state != CALL_UNKNOWN)
 		return state == CALL_RETURNED;
-	/* A thread that started while tracing was in no call. It may have been given a filter during a wait. */
+	/*
+	 * A thread that started during the trace cannot have been in a call before it. It may have
+	 * been given a seccomp filter while it waited.
+	 */
 	if (CHILD_SKIPS_EXIT && __task->start_time > __start_time && error > 0 && error < FIRST_RESTART)
 		return error != EINTR && error != EAGAIN && error != ETIMEDOUT;
 	return error == EPERM || error == ENOSYS || error == EACCES;

@@ -1,6 +1,7 @@
 /*
- * The target, and under --follow its descendants. It is one process, or a group (lang/selection.h), which
- * lang/check/selection.c turns into constants. Each of its sets has a key in slot KEY % SIZE.
+ * The target, and under --follow its descendants. The target is one process or a group
+ * (lang/selection.h). lang/check/selection.c turns a group into constant hash sets, in which a key
+ * is in slot KEY % SIZE.
  */
 
 int has_chosen_id(struct task_struct *leader)
@@ -10,7 +11,10 @@ int has_chosen_id(struct task_struct *leader)
 	return __id_set[id % (sizeof(__id_set) / sizeof(long))] == id && is_older_than_trace(leader);
 }
 
-/* A younger process with a known id has only reused it. */
+/*
+ * A process that started after the trace is not the one that was chosen, even if it has the same
+ * id.
+ */
 int is_older_than_trace(struct task_struct *leader)
 {
 	return !__start_time || leader->start_time <= __start_time;
@@ -32,8 +36,9 @@ int has_chosen_short_name(struct task_struct *leader)
 }
 
 /*
- * A namesake is a process whose name matches only as far as the kernel keeps it. `long_names` has the verdict
- * for those that have called exec, or were forked, while tracing.
+ * A namesake is a process whose name matches in the 15 characters that the kernel keeps.
+ * `long_names` says whether the full name matches too, for processes that called exec or were
+ * forked during the trace.
  */
 enum { NAME_MATCHES = 1, NAME_DIFFERS };
 
@@ -63,7 +68,10 @@ int is_in_chosen_cgroup(struct task_struct *thread)
 {
 	if (!thread)
 		remade_cgroups[0UL] = 0; /* never runs, but declares the array */
-	/* A cgroup starts with its `self`, so one pointer serves for both. */
+	/*
+	 * `self` is the first member of a struct cgroup, so a pointer to it is also a pointer to
+	 * the cgroup.
+	 */
 	for (struct cgroup *group = thread->cgroups->dfl_cgrp; group; group = (struct cgroup *)group->self.parent) {
 		unsigned long id = group->kn->id;
 
@@ -123,8 +131,9 @@ int is_launching(void)
 int is_not_command(void) { return process_id() != __target; }
 
 /*
- * Records whose event this is, so that vtrace can suggest --follow if only children had any. Three generations
- * are searched, which takes no loop, and only until there is an answer. A `thread` of 0 is the current one.
+ * Records whether the target or only a descendant had this event, so that vtrace can suggest
+ * --follow if only descendants had any. It looks three generations up, which needs no loop, and
+ * stops looking once the answer is known. A `thread` of 0 is the current one.
  */
 void note_activity(struct task_struct *thread, int is_in)
 {
@@ -152,7 +161,10 @@ int has_chosen_ancestor(struct task_struct *thread)
 		is_chosen_parent(parent->real_parent));
 }
 
-/* The same for the current thread and one process. Members of __task are read with no helper call. */
+/*
+ * A quicker test of ancestry, for the current thread and a target of one process. Reading members
+ * of __task takes no helper call.
+ */
 int has_target_as_ancestor(void)
 {
 	return __task->tgid != __trcid &&
@@ -188,7 +200,7 @@ int is_in_target(struct task_struct *thread = 0)
 			is_in = process_id() == __target;
 		else
 			is_in = is_chosen(thread ? thread : __task);
-		/* A cgroup has its members' children already. */
+		/* Skip this for a cgroup target, which already includes its members' children. */
 		if (__has_kernel_types && (__in_kernel_hook || __is_visit) && !__cgroup_count)
 			note_activity(thread, is_in);
 	}
@@ -213,7 +225,10 @@ when (__arg1->group_leader == __arg1 && followed[(long)__arg1->signal])
 	delete(followed, (long)__arg1->signal);
 }
 
-/* Whether `whole`, which the kernel cuts to `cut`, is a chosen name. A name may be chosen as cut, too. */
+/*
+ * Whether the target includes this process name, either `whole` or as the kernel truncates it
+ * (`cut`).
+ */
 int is_chosen_name(String whole, String cut)
 {
 	for (long i = 0; i < __name_count; i++) {

@@ -31,8 +31,8 @@ long wall_time(void)
 }
 
 /*
- * A thread's CPU time. The scheduler's total is updated only at each tick. So it serves as the starting value
- * at a thread's first query, and later time on a CPU is measured here.
+ * A thread's CPU time. The scheduler updates its total only at each tick. So that total is used
+ * only as the starting value, at a thread's first query, and later time on a CPU is measured here.
  */
 unsigned long switched_at[__cpu_count];
 __thread unsigned long counted_from, counted_time;

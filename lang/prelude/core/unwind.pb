@@ -145,7 +145,10 @@ int step_out(__walk walk)
 	return 1;
 }
 
-/* The value of a register that was saved at `address`; or, if that is 0, that still has it. */
+/*
+ * The value of register `number`: loaded from `address`, where it was saved, or still in the
+ * register if `address` is 0.
+ */
 unsigned long noted_register(__walk walk, long number, unsigned long address)
 {
 	unsigned long word = address ? copied_word(walk, address) : walk.record.state.registers[number];
@@ -313,7 +316,7 @@ int may_be_frameless(__walk walk)
 }
 
 /*
- * Returns to the previous frame after unwinding it gave a bad address. If that frame is in
+ * Backs up to the previous frame, after unwinding it gave a bad address. If that frame is in
  * JIT-compiled code, it may have no frame pointer, and the runtime can still unwind it by analysing
  * the code.
  */
@@ -417,8 +420,9 @@ long unwind_frame(__walk walk, long count, unsigned long address, int is_code)
 }
 
 /*
- * Unwinds the native frames, and returns the last one's outcome. If the walk stops short of any interpreter,
- * further rounds look for one. They share this loop since enter_mapping() is too large to have twice.
+ * Unwinds the native frames, and returns the last one's outcome. If the walk ends before it meets
+ * an interpreter, further iterations try the hints for finding one. They share this loop because
+ * enter_mapping() is too large to inline twice.
  */
 long walk_native_frames(__walk walk)
 {
@@ -456,7 +460,10 @@ long walk_native_frames(__walk walk)
 	return outcome;
 }
 
-/* Such programs have other unwind tables, and no usable frame pointer. Only their pc is recorded. */
+/*
+ * 32-bit ARM programs have another kind of unwind table, and no usable frame pointer. Only their pc
+ * is recorded.
+ */
 long refuse_32_bit_arm(__walk walk)
 {
 	push_frame(walk, FRAME_IN_NATIVE, walk.record.state.registers[REGISTER_PC], 0, 0, 0);

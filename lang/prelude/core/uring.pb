@@ -104,7 +104,10 @@ String uring_operation_name(void)
 	       code == URING_STATX ? "statx" : "other";
 }
 
-/* At submission: counts the request as lost if io_uring_complete will fire only should it fail. */
+/*
+ * Called at submission. A request with this flag fires io_uring_complete only if it fails, so its
+ * completion is counted as lost.
+ */
 void expect_completion(void)
 {
 	if (current_request()->flags & URING_SKIPS_SUCCESS)

@@ -14,10 +14,10 @@ __firing int has_tried_to_save;
 /* After a timeout, threads skip the wait until this time, in case vtrace is stopped. */
 long preemption_resumes_at;
 
-/* `thread` is a parameter so that the counts are read anew at each call. */
+/* `thread` is a parameter, not __task, so that the compiler reads the counts anew at each call. */
 unsigned long switch_count(struct task_struct *thread) { return thread->nvcsw + thread->nivcsw; }
 
-/* Whether the kernel has switched away from this thread in the meantime. It sleeps. */
+/* Asks vtrace to preempt this thread, and returns whether that happened in time. It may sleep. */
 int await_preemption(void)
 {
 	unsigned long switches = switch_count(__task);
@@ -44,10 +44,15 @@ void save_vectors(void)
 	vectors_saved_at = await_preemption() ? __user_register(R_PC) : 0;
 }
 
-/* 1 + the count of its execs when the thread's pointer to its thread-local storage was last saved. */
+/*
+ * 1 + the thread's count of execs when the kernel last saved its thread pointer; 0 if it never has.
+ */
 __thread unsigned long thread_pointer_saved_in;
 
-/* Brings thread_pointer() up to date. A program sets it once, and only for its first thread. */
+/*
+ * Brings thread_pointer() up to date. Only a program's first thread can have a stale one, since it
+ * sets the pointer itself, once.
+ */
 void save_thread_pointer(void)
 {
 	unsigned long program = __task->self_exec_id + 1;

@@ -36,8 +36,8 @@ enum { LOCK_KIND_BITS = 7 };
 long awaited_lock(struct task_struct *thread, long lock = 0)
 {
 	/*
-	 * Testing a variable keeps the assignment, which declares the array, even if `lock` is the constant
-	 * 0.
+	 * The test is on a variable so that it is not folded away when `lock` is the constant 0.
+	 * The assignment must stay, since it declares the array.
 	 */
 	int stores = lock != 0;
 

@@ -24,8 +24,9 @@ int is_still_watched(void)
 }
 
 /*
- * Watchpoints on a function's argument. The runtime sets and clears them; see WATCH_CLEAR in lang/abi/user_event.h.
- * The array `cleared_arguments` silences one until it has done so.
+ * Watchpoints on a function's argument. The runtime sets and clears them; see WATCH_CLEAR in
+ * lang/abi/user_event.h. Until the runtime has cleared a watchpoint, the array `cleared_arguments`
+ * suppresses its firings.
  */
 
 void ask_about_watchpoint(long selector, unsigned long address)
@@ -33,7 +34,10 @@ void ask_about_watchpoint(long selector, unsigned long address)
 	__ask(USER_ENTRY << COOKIE_EVENT | selector, process_id(), thread_id(), address, 0, 0, 0);
 }
 
-/* Requests are served in order, so the thread can wait for all of its own by waiting for an empty one. */
+/*
+ * Asks the runtime to watch the argument. Requests are served in order, so the thread waits for all
+ * of its requests by sending an empty one and waiting for that.
+ */
 void watched_argument_notes(void)
 {
 	cleared_arguments[(unsigned long)__arg1] = 0;

@@ -10,7 +10,10 @@ String utf8_character(unsigned wide)
 	long length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
 
 	__traced(text);
-	/* The first of several bytes starts with as many 1 bits as there are bytes. */
+	/*
+	 * In UTF-8, the first byte of a sequence starts with as many 1 bits as the sequence has
+	 * bytes.
+	 */
 	text[0] = length == 1 ? code : 0xff00 >> length | code >> 6 * (length - 1);
 	for (long i = 1; i < length; i++)
 		text[i] = 0x80 | code >> 6 * (length - 1 - i) & 0x3f;

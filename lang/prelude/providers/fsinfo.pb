@@ -102,7 +102,7 @@ struct file *closing_file(void)
 
 int fsringclose_fires(void) { return uring_opcode() == URING_CLOSE && closing_file(); }
 
-/* Closes of many descriptors at once. __family_number is their cause. */
+/* Closing many descriptors at once. __family_number says why they are closed. */
 enum { CLOSED_BY_EXIT = 1, CLOSED_BY_EXEC };
 enum { TASK_IS_EXITING = 4, RANGE_IS_UNSHARED = 2 };
 
@@ -115,7 +115,10 @@ int fsbulk_fires(void)
 	return __family_number != CLOSED_BY_EXIT && syscall_name() == "close_range";
 }
 
-/* How many descriptors from `first` to `last` are open; or of those, marked to close at an exec. */
+/*
+ * Counts the open descriptors from `first` to `last`. With `only_marked`, counts only those that
+ * close on exec.
+ */
 long count_descriptors(unsigned long first, unsigned long last, int only_marked)
 {
 	struct fdtable *table = __task->files ? __task->files->fdt : NULL;
@@ -185,7 +188,10 @@ int fsaio_fires(void)
 	return 0;
 }
 
-/* The kinds of a lookup's step. Lower numbers are the positions of a function's dentry argument. */
+/*
+ * The kinds of step in a path lookup. Numbers below these are the position of a function's dentry
+ * argument.
+ */
 enum { STEP_SLOW = 4, STEP_CACHED, STEP_COVERED };
 
 struct dentry *operated_entry(void)
@@ -200,7 +206,10 @@ struct dentry *operated_entry(void)
 	return (struct dentry *)entry;
 }
 
-/* What the thread last found in the cache of names. It has fired, and may still take the slow step. */
+/*
+ * The dentry that the thread last found in the dentry cache. The probe has fired for it, and the
+ * kernel may still pass it to the slow path.
+ */
 __thread unsigned long cached_entry;
 
 /* A lookup fires for each path component that it finds. */

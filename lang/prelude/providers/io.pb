@@ -197,8 +197,8 @@ when (awaits_last_request && iowait_fires())
 }
 
 /*
- * Reads is_new_request so that the clauses that set it are compiled. They precede those above, so a read
- * there would come too late.
+ * Reads is_new_request so that the prelude's clauses that set it are compiled. Those clauses come
+ * before the ones above, so a read in the ones above would be noticed too late.
  */
 void watch_new_requests(void) { int is_read = is_new_request; }
 

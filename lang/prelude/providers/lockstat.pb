@@ -63,7 +63,7 @@ int is_ring_lock(unsigned long lock)
 {
 	struct bpf_ringbuf *ring = (struct bpf_ringbuf *)(lock - offsetof(struct bpf_ringbuf, spinlock));
 
-	/* A ring has three pages besides its data. */
+	/* A ring buffer is page-aligned, and has three pages besides its data. */
 	return (unsigned long)ring % PAGE_BYTES == 0 && (long)(ring->nr_pages - 3) * PAGE_BYTES == ring->mask + 1;
 }
 

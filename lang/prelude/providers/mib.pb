@@ -138,7 +138,7 @@ int is_counted_message(unsigned long icmp)
 		return wire_byte(icmp, 0) == __family_number % 1000;
 }
 
-/* A damaged message is counted, but not by its type. */
+/* A damaged message counts towards the total, but not towards its type. */
 int icmpin_fires(void)
 {
 	return has_arrived(counted_icmp_protocol(), ICMP_BYTES) && is_counted_message(arrived_header) &&

@@ -59,7 +59,10 @@ int is_resent(struct sock *socket)
 
 	if (!is_tcp_socket(socket))
 		return 0;
-	/* Each SYN-ACK has a timestamp, and the request socket keeps that of the first one. */
+	/*
+	 * Each SYN-ACK has a timestamp. The request socket keeps that of the first, so a different
+	 * one means a retransmission.
+	 */
 	if (socket->__sk_common.skc_state == STATE_REQUEST)
 		return segment_flags(sent_header) & TH_SYN &&
 		       __arg1->tstamp / 1000 != ((struct tcp_request_sock *)socket)->snt_synack;
@@ -312,8 +315,8 @@ int is_local_connection(struct sock *socket)
 }
 
 /*
- * Linux sets the multicast interface only in an accepted socket, to the interface of its handshake. So an
- * active open has none.
+ * Whether the socket called connect(). Linux sets a socket's multicast interface only when it is
+ * accepted, to the interface of its handshake, so a socket that connected has none.
  */
 int is_active_open(struct sock *socket)
 {
@@ -411,7 +414,10 @@ unsigned expected_sequence(struct sock *socket)
 
 unsigned queued_sequence(struct sk_buff *segment) { return ((struct tcp_skb_cb *)&segment->cb)->seq; }
 
-/* The end of what the peer has acknowledged, selectively or not. highest_sack is the segment after that. */
+/*
+ * The highest sequence number that the peer has acknowledged, selectively or not. highest_sack is
+ * the segment that starts there.
+ */
 unsigned highest_acknowledged(struct tcp_sock *tcp)
 {
 	if (!tcp || !tcp->sacked_out)

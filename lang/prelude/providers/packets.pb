@@ -220,7 +220,9 @@ int has_arrived(int protocol, long size)
 
 int is_sent(int protocol, long size) { return sent_protocol == protocol && holds_bytes(sent_header, size); }
 
-/* A sum of 16-bit words, in the processor's byte order, which is right only modulo 0xffff. */
+/*
+ * A sum of 16-bit words, in the processor's byte order. The result is correct only modulo 0xffff.
+ */
 unsigned long sum_of_words(unsigned long start, long bytes)
 {
 	unsigned long sum = 0;

@@ -36,7 +36,10 @@ struct pthread_call {
 	char spins, has_blocked, releases;
 };
 
-/* The call in progress; one that a signal handler's call has interrupted; the one that is returning. */
+/*
+ * The call in progress; a call that a signal handler's call has interrupted; the call that is
+ * returning.
+ */
 __thread struct pthread_call open_lock_call, interrupted_lock_call, ended_lock_call;
 
 /* Whether the entry that is firing began a call, and whether the futex call is that call's first wait. */

@@ -9,8 +9,8 @@ int resume_fires(void) { return __arg1; }
 int remain_fires(void) { return !__arg1; }
 
 /*
- * __family_number is 0 if the probe is on the kernel's tick function. If it is on all timers, it is the tick
- * timer's callback.
+ * __family_number is 0 if the probe is on the kernel's tick function. If the probe is on every
+ * timer, __family_number is the address of the tick timer's callback.
  */
 int clocktick_fires(void)
 {

@@ -8,7 +8,7 @@ struct flow {
 	struct net *net;
 	unsigned long local_high, local_low, remote_high, remote_low;
 	int local_port, remote_port, is_ip4;
-	int interface, lowest_interface; /* their indexes, for an arriving packet */
+	int interface, lowest_interface; /* the interfaces' indexes, for an arriving packet */
 };
 
 unsigned long address_high(unsigned long address, int is_version_4)

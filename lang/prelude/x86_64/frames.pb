@@ -32,7 +32,7 @@ int follows_system_call(unsigned long pc)
 	return code == OPCODE_SYSTEM_CALL || code == OPCODE_SYSTEM_CALL_32;
 }
 
-/* A breakpoint leaves the program counter after it. */
+/* On x86 a breakpoint leaves the program counter just past the int3, so this steps back over it. */
 unsigned long before_breakpoint(unsigned long pc)
 {
 	return pc % 16 && *(unsigned char *)(pc - 1) == OPCODE_BREAKPOINT ? pc - 1 : pc;

@@ -3,7 +3,10 @@
 /* From Linux 6.2 to 6.14, the count follows a pointer in the struct pcpu_hot. */
 int preempt_count(void)
 {
-	/* The run queue is a per-CPU variable too, so its address gives those of the others. */
+	/*
+	 * The run queue is a per-CPU variable too, so its address reveals where this CPU's
+	 * variables are.
+	 */
 	long area = (long)__task->se.cfs_rq->rq - __per_cpu_offset("runqueues");
 
 	if (__per_cpu_offset("pcpu_hot") >= 0)

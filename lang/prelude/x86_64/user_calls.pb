@@ -3,7 +3,10 @@
 /* A call pushes its return address. */
 long pushed_by_call(long word_size) { return word_size; }
 
-/* The key of a call, from the position of its callee's stack pointer at entry. No two calls share that. */
+/*
+ * The key of a call in the table of calls: the stack pointer at the callee's entry. No two active
+ * calls share it.
+ */
 unsigned long slot_of_call(unsigned long position, unsigned long address) { return position; }
 unsigned long slot_of_pending_call(unsigned long position) { return position; }
 
@@ -42,7 +45,8 @@ int is_jump_taken(long condition)
 }
 
 /*
- * Tells a jump back to a function's entry from a new call: a jump leaves these registers unchanged. Never 0.
+ * A checksum of registers, never 0. It tells a jump back to a function's entry from a new call,
+ * since a jump leaves these registers unchanged.
  */
 unsigned long register_checksum(void)
 {
@@ -53,23 +57,30 @@ unsigned long register_checksum(void)
 
 enum { SEGMENT_64_BIT = 0x33, TRAP_FLAG = 1 << 8, HAS_SHADOW_STACK = 1, OPCODE_REPEAT_RETURN = 0xc3f3 };
 
-/* The uprobe that is firing, if no program of any tracer has yet to run for this hit. Otherwise NULL. */
+/*
+ * The uprobe that is firing, if this is the last BPF program of any tracer to run for this hit.
+ * Otherwise NULL.
+ */
 struct uprobe *uprobe_if_last(void)
 {
-	/* Such a program was attached through a perf event, which does not lead to its uprobe. */
+	/* This program was attached through a perf event, from which the uprobe cannot be found. */
 	if (((struct bpf_trace_run_ctx *)__task->bpf_ctx)->bpf_cookie == __cookie)
 		return NULL;
 
 	struct bpf_uprobe *own = ((struct bpf_uprobe_multi_run_ctx *)__task->bpf_ctx)->uprobe;
 	struct uprobe *probe = own->uprobe;
 
-	/* A program that is attached later goes to the front. */
+	/*
+	 * The kernel puts later consumers at the front of the list, so the one at the back runs
+	 * last.
+	 */
 	return probe->consumers.prev == &own->consumer.cons_node ? probe : NULL;
 }
 
 /*
- * Does the work of a probed `ret`. The kernel would single-step it, which in a virtual machine costs ten
- * times as much as the breakpoint. It still does in every unusual case. Returns whether the step is saved.
+ * Emulates a probed `ret`, so that the kernel need not single-step it. In a virtual machine that
+ * step costs ten times as much as the breakpoint. Unusual cases are left to the kernel. Returns
+ * whether it emulated the return.
  */
 int return_without_step(void)
 {

@@ -47,7 +47,10 @@ static bool is_trap(uint32_t word)
 {
 	const unsigned group = bit_field(word, 25, 4);
 
-	/* Of the instructions that raise an exception, only svc comes back. */
+	/*
+	 * Of the instructions that raise an exception, only svc continues with the next
+	 * instruction.
+	 */
 	if ((word & 0xff000000) == 0xd4000000)
 		return (word & 0xffe0001f) != A64_SVC;
 	return (group == 0 && !has_bit(word, 31)) || group == 1 || group == 3;

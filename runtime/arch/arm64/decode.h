@@ -107,11 +107,11 @@ enum addressing {
 };
 
 struct memory_access {
-	bool loads, stores; /* both for an atomic operation; neither for a prefetch */
-	bool is_vector;	    /* `first` and `second` are numbers of vector registers */
-	bool is_signed;	    /* a load extends the sign */
-	bool is_exclusive;  /* ldxr, stxr and their kin */
-	bool is_plain; /* a load or store that does nothing else; only then is all of this known */
+	bool loads, stores;    /* both for an atomic operation; neither for a prefetch */
+	bool is_vector;	       /* `first` and `second` are numbers of vector registers */
+	bool is_signed;	       /* a load extends the sign */
+	bool is_exclusive;     /* ldxr, stxr and their kin */
+	bool is_plain;	       /* a simple load or store; only then are all the fields valid */
 	uint8_t first, second; /* the registers transferred; or NO_OPERAND */
 	uint8_t size;	       /* in bytes, for each of them */
 	uint8_t base, index;   /* or NO_OPERAND */

@@ -31,7 +31,7 @@ static bool is_steppable_system_instruction(uint32_t word)
 /*
  * Whether a uprobe on this instruction is safe; see arm_probe_decode_insn() in the kernel's
  * arch/arm64/kernel/probes/decode-insn.c. Older kernels accept loads of literals and the steps of a
- * block copy, but run them wrongly. So do all kernels with a branch that they do not know.
+ * block copy, but run them wrongly. All kernels mishandle a branch that they cannot simulate.
  */
 static bool can_be_probed(uint32_t word, const struct transfer *transfer)
 {
@@ -185,7 +185,10 @@ bool instruction_keeps_registers(const struct machine_code *code, uint64_t addre
 uint64_t instruction_next_probeable(const struct machine_code *code, uint64_t address,
 				    bool may_store)
 {
-	/* Across a call these hold nothing that a probe reads. Go's assembler uses x27. */
+	/*
+	 * No probe reads these registers across a call. x27 is the scratch register of Go's
+	 * assembler.
+	 */
 	const uint32_t scratch = VENEER_REGISTERS | register_bit(27);
 	struct machine_instruction it;
 	uint32_t word;

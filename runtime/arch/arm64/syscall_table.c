@@ -414,7 +414,7 @@ static const struct syscall calls[] = {
 	CALL(set_tls, NONE, PRIVATE + 5),
 	CALL(get_tls, NONE, PRIVATE + 6),
 
-	/* Only as names for other calls */
+	/* Numberless: these are only aliases of other calls */
 	CALL(alarm, NONE, NONE),
 	CALL(select, NONE, NONE),
 	CALL(utime, NONE, NONE),

@@ -15,7 +15,10 @@ static bool jumps_to(const struct machine_code *code, uint64_t address, uint64_t
 	return it.target == target && it.flow != FLOW_CALL;
 }
 
-/* Moves to a jump that leads here. One from above is best, since it cannot close a loop. */
+/*
+ * Moves to a jump that leads here. A jump from a lower address is preferred, since it cannot be a
+ * loop's back edge.
+ */
 static bool step_to_jump(struct trail *trail)
 {
 	const struct machine_code *code = trail->code;
@@ -43,14 +46,20 @@ static bool step_back(struct trail *trail, uint32_t live)
 	trail->steps_left--;
 
 	const struct transfer it = decode_transfer(word, trail->address - INSTRUCTION_BYTES);
-	/* If a call would destroy a live register, it is one that never returns. */
+	/*
+	 * A call overwrites the caller-saved registers. If one of those is live here, control
+	 * cannot have come from the call.
+	 */
 	const bool falls_through = it.flow == FLOW_CALL
 					   ? !(live & CALLER_SAVED)
 					   : it.flow == FLOW_NEXT || it.flow == FLOW_BRANCH;
 
 	if (!falls_through && step_to_jump(trail))
 		return true;
-	/* Where no jump leads, there is a case of a switch, which lies somewhere above. */
+	/*
+	 * If no jump leads here, this is a case of a switch, whose indirect jump lies somewhere
+	 * above.
+	 */
 	if (!falls_through && (!trail->follows_jumps || it.flow == FLOW_CALL))
 		return false;
 	trail->address -= INSTRUCTION_BYTES;

@@ -12,7 +12,10 @@ struct trail {
 	uint64_t address;
 	uint32_t word; /* the instruction at `address` */
 	unsigned steps_left;
-	/* Continue at a jump to here if control cannot fall through. That searches the code. */
+	/*
+	 * If control cannot fall through to an instruction, search the code for a jump to it, and
+	 * continue there.
+	 */
 	bool follows_jumps;
 	bool has_jumped; /* `word` is a jump or branch that was taken */
 };

@@ -25,9 +25,9 @@ int walk_register(uint64_t dwarf_number, bool is_32_bit)
 }
 
 /*
- * A signature takes the bits that the kernel's size of virtual addresses leaves free, which are the
- * same in every process. So this lets the processor strip the highest user address. `hint 7` is
- * xpaclri, which does nothing on a processor without pointer authentication.
+ * A pointer's signature uses the bits above the kernel's virtual address size, which are the same
+ * in every process. To find them, this has the processor strip the signature from the highest user
+ * address. `hint 7` is xpaclri, which does nothing on a processor without pointer authentication.
  */
 uint64_t code_address_mask(void)
 {

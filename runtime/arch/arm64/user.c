@@ -84,7 +84,10 @@ static void skip_argument(struct user_call *call, const struct value_layout *lay
 	const bool is_homogeneous = layout->floats && layout->floats <= FLOATS_MAX;
 	const bool is_copied = layout->size > 2 * (uint64_t)WORD;
 
-	/* Passed by address or not, a class of up to a word takes one register. */
+	/*
+	 * A C++ class of up to a word takes one register, whether it is passed by value or by
+	 * address.
+	 */
 	if (layout->is_obscure ||
 	    (layout->may_be_by_address && (is_homogeneous || (layout->size > WORD && !is_copied))))
 		call->is_lost = true;

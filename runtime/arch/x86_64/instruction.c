@@ -308,7 +308,10 @@ bool instruction_is_displaced(const struct machine_code *code, uint64_t address,
 	return false;
 }
 
-/* Instructions cannot be decoded backwards. Entries are wide enough to be recognised instead. */
+/*
+ * x86 instructions cannot be decoded backwards, so the code before the jump is not read. The caller
+ * recognises a table by its entries instead.
+ */
 bool instruction_jump_table(const struct machine_code *function, uint64_t jump,
 			    struct jump_table *table)
 {
@@ -355,8 +358,8 @@ bool instruction_uses_result(const struct machine_code *code, uint64_t address)
 				return true;
 		}
 		/*
-		 * `xor %eax, %eax` reads the register only in name, and a push may only align the
-		 * stack.
+		 * `xor %eax, %eax` does not really use the register's value, and a push may be
+		 * there only to align the stack.
 		 */
 		if (actions)
 			return actions & ZYDIS_OPERAND_ACTION_MASK_READ && !step.is_push &&

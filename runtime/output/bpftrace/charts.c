@@ -15,7 +15,7 @@ static void pad_to(struct sink *text, size_t column)
 	sink_repeat(text, ' ', column > text->used ? column - text->used : 0);
 }
 
-/* How many times 1024 is taken out of a bound. */
+/* How many times to divide a bucket's bound by 1024 for its label: 1 gives K, 2 gives M. */
 static unsigned scale_of(const struct table *table, uint64_t bound)
 {
 	const uint64_t step = (uint64_t)table->histogram.step;

@@ -28,7 +28,9 @@ enum {
 	TRANSHUGE_LIGHT = (HIGHUSER_MOVABLE | COMP | NOMEMALLOC | NOWARN) & ~RECLAIM,
 };
 
-/* Each name takes its bits from those that follow it. */
+/*
+ * Names are tried in order, and a match removes its bits. So combinations come before single flags.
+ */
 static const struct {
 	const char *name;
 	uint64_t bits;

@@ -31,7 +31,7 @@ typedef void part_printer(struct output *output, struct sink *text, const struct
 /* Prints each part of an array or a struct. An anonymous member's parts count as the struct's. */
 void put_each_part(struct output *output, struct sink *text, const struct type *type,
 		   const char *bytes, part_printer *put);
-/* Whether the parts have no names. */
+/* Whether the type's parts have no names, as in an array or a tuple. */
 bool is_sequence(const struct type *type);
 /* True for the members that the language has no values for: floats, and arrays of no length. */
 bool is_shown_as_null(const struct type *type);

@@ -73,7 +73,7 @@ static uint64_t boot_time(void)
 void put_period(struct sink *text, const struct table *table, int64_t start, const char *format,
 		int decimals)
 {
-	/* Periods count from the boot. Rounding its time keeps their starts at round times. */
+	/* Periods are counted from boot. Rounding the boot time makes them start at round times. */
 	const uint64_t boot = boot_time();
 	const uint64_t time =
 		boot - boot % min_u64((uint64_t)table->series.period, SECOND) + (uint64_t)start;

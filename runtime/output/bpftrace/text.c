@@ -76,7 +76,10 @@ static void print_table(struct output *output, const struct snapshot *snapshot)
 
 static void print_summary(struct output *output, const struct snapshot *snapshots, size_t count)
 {
-	/* Beside a document, this is standard error, where blank lines serve no purpose. */
+	/*
+	 * If another format has standard output, this text goes to standard error, where the blank
+	 * lines serve no purpose.
+	 */
 	if (output->format == output->chosen)
 		sink_text(&output->sink, "\n\n");
 	print_each_table(output, snapshots, count);

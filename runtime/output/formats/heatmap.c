@@ -1,4 +1,6 @@
-/* The heat map format: one HTML page, then as JSON what each histogram gained between its prints.
+/*
+ * The heat map format: an HTML page, followed by JSON with the counts that each histogram gained
+ * between one print and the next.
  */
 #include <inttypes.h>
 
@@ -6,7 +8,7 @@
 #include "runtime/output/formats/fold.h"
 #include "runtime/output/formats/pages.h"
 
-/* What a bucket gained before a print. */
+/* How much a bucket's count rose since the previous print. */
 struct gain {
 	uint32_t print, bucket;
 	int64_t count;

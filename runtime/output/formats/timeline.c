@@ -11,7 +11,9 @@
 struct timeline {
 	struct event_writer writer;
 	struct tracks tracks;
-	/* Who prints the current record, and when. NULL for vtrace itself, now. */
+	/*
+	 * The thread and time of the current record. `lane` is NULL if vtrace itself is printing.
+	 */
 	struct lane *lane;
 	uint64_t time;
 	struct sink text;  /* the start of a line, in memory */
@@ -69,11 +71,14 @@ static void note_moment(struct output *output, const struct moment *moment)
 
 	struct lane *lane = moment ? tracks_add(&timeline->tracks, moment, output->probe) : NULL;
 
-	/* The start or end of a wait does not change who prints. */
+	/* A record of a wait's start or end does not change the current lane. */
 	if (moment && !lane)
 		return;
 	timeline->lane = lane;
-	/* What an entry prints belongs just inside its call. */
+	/*
+	 * Put an entry probe's output just after the call's start, so that it nests inside the
+	 * call.
+	 */
 	timeline->time = moment ? moment->time + (moment->kind == MOMENT_ENTRY) : 0;
 }
 
@@ -176,7 +181,7 @@ static void print_summary(struct output *output, const struct snapshot *snapshot
 	end_table(output);
 }
 
-/* A lane already shows what D's line for a firing would. */
+/* Prints no `CPU ID FUNCTION:NAME` line, since the timeline already shows that. */
 static void start_firing(struct output *output, const struct firing *firing)
 {
 	(void)firing;

@@ -40,7 +40,7 @@ static void put_time(struct event_writer *writer, uint64_t time)
 	put_microseconds(&writer->line, "ts", time - min_u64(time, writer->output->start));
 }
 
-/* Names go with the notices, because the script may discard what it prints. */
+/* A lane's name is written with the notices, since the script may discard its ordinary output. */
 static void add_name(struct event_writer *writer, const struct lane *lane, const char *kind,
 		     const char *name)
 {

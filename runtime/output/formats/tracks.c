@@ -7,7 +7,10 @@
 /* Lanes with no thread id are numbered from the kernel's limit on ids. */
 enum { FIRST_INVENTED_ID = 1 << 22 };
 
-/* User addresses in Go's heap seldom reach this bit, so a pid above it makes a key for both. */
+/*
+ * A goroutine's key is its address, with the pid from this bit up. Addresses in Go's heap seldom
+ * reach this bit.
+ */
 enum { GOROUTINE_PID_SHIFT = 42 };
 
 static const char unfinished[] = "unfinished";
@@ -45,7 +48,10 @@ struct track {
 static void index_site(struct tracks *tracks, const struct probe_site *site)
 {
 	struct arena *arena = &tracks->arena;
-	/* The trace events sys_enter_NAME and sys_exit_NAME are a system call's ends too. */
+	/*
+	 * The trace events sys_enter_NAME and sys_exit_NAME also count as a system call's entry and
+	 * exit.
+	 */
 	const char *event = site->description && site_value_named(site, "__syscall_nr")
 				    ? strstr(site->description, "sys_e")
 				    : NULL;
@@ -153,7 +159,10 @@ static struct track *track_of(struct tracks *tracks, const struct moment *moment
 		track = ARENA_ARRAY(&tracks->arena, struct track, 1);
 		dict_put_number(&tracks->arena, dict, key, track);
 	}
-	/* Either the address has a new owner, or exec has given the thread its process's id. */
+	/*
+	 * The thread's id has changed: either its task_struct was reused, or exec has given it the
+	 * id of its process.
+	 */
 	if (track->is_live && (track->lane.pid != moment->pid || track->tid != tid))
 		end_track(tracks, track, track->latest, end_unseen);
 	if (!track->is_live) {
@@ -203,8 +212,9 @@ static void enter(struct tracks *tracks, struct track *track, const struct calle
 }
 
 /*
- * The depth, from 1, of the call that is returning; or 0. If its entry's time is known, it is the
- * outermost one since then, because an exception may have left others above it.
+ * The depth, from 1, of the call that is returning; or 0. If the time of its entry is known, this
+ * picks the outermost call that began since then, because an exception may have left inner calls
+ * open.
  */
 static size_t find_call(const struct track *track, const struct callee *callee, uint64_t entered)
 {
@@ -226,7 +236,10 @@ static void leave(struct tracks *tracks, struct track *track, const struct calle
 {
 	const uint64_t entered = callee->is_syscall ? 0 : (uint64_t)moment->detail;
 	const size_t timed = find_call(track, callee, entered);
-	/* `entered` is later than the truth if the call has waited for vtrace to place a probe. */
+	/*
+	 * `entered` is too late if the thread waited at the entry for vtrace to place a probe, so
+	 * fall back on a search without it.
+	 */
 	const size_t depth = timed ? timed : find_call(track, callee, 0);
 	size_t outer = depth ? depth - 1 : track->calls.count;
 	struct open_call call = { .start = entered };

@@ -1,4 +1,6 @@
-/* Turns the moments that programs record into nested slices: each thread's calls and waits. */
+/*
+ * Turns the programs' timeline records (moments) into nested slices: each thread's calls and waits.
+ */
 #pragma once
 
 #include "runtime/output/formats/trace_events.h"
@@ -12,7 +14,7 @@ struct tracks {
 	size_t indexed_programs;
 	struct dict recorded; /* the descriptions of the probes that send records */
 	struct dict sites;    /* by description */
-	struct dict exits[2]; /* by function: in [1] of system calls, in [0] of all else */
+	struct dict exits[2]; /* by function name: [1] for system calls, [0] for other probes */
 };
 
 /* `probe` is the description of the probe that fired. Returns the moment's lane, or NULL. */

@@ -37,7 +37,9 @@ static void read_program(struct loaded_program *program)
 	close(fd);
 }
 
-/* The kernel may refuse a function, as it does those of fentry programs. That gives a site no hook.
+/*
+ * The kernel may refuse to probe a function, as it does in fentry programs. The site then has no
+ * hook.
  */
 static const struct probe_site *site_for(struct provider_context *context,
 					 const struct trampoline *trampoline, const char *function,

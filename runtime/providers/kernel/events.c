@@ -33,8 +33,8 @@ static size_t *event_count(struct provider_context *context)
 
 /*
  * An event is attached as a perf event or as a raw tracepoint. Only a perf event has the fields,
- * and skips what our own programs cause, such as their allocations. But it is hundreds of times
- * slower to close, so raw tracepoints are preferred when there are many.
+ * and it skips the firings that our own programs cause, as by allocating. But it is hundreds of
+ * times slower to close, so raw tracepoints are preferred when there are many events.
  */
 static bool needs_perf_event(struct provider_context *context, const struct event *event,
 			     bool has_inputs)

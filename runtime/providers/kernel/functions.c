@@ -1,7 +1,7 @@
 /*
  * Probes on the entry and exit of kernel functions. fentry and fexit cost least and lose nothing,
- * but each needs a program of its own; kprobes share one. A function keeps the hook that it is
- * first given, so that its clauses run once and in order.
+ * but each needs a program of its own; kprobes share one. A function keeps the kind of hook that it
+ * is first given, so that its clauses run once and in order.
  */
 #include <fnmatch.h>
 #include <string.h>
@@ -286,9 +286,9 @@ static bool is_too_many(const struct request *request)
 }
 
 /*
- * Finds a function of the kernel itself without reading the list of all that can be traced, which
- * takes longer than the rest of start-up. The kernel's accepting fentry shows that it is in the
- * list.
+ * Finds a function of the kernel itself in BTF, which avoids reading tracefs's list of traceable
+ * functions. That takes longer than the rest of start-up. If the kernel accepts fentry on the
+ * function, it must be in the list.
  */
 static bool find_by_btf(struct request *request)
 {

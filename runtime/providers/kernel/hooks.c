@@ -153,7 +153,10 @@ static int link_batch(int program_fd, const struct kprobe_batch *batch)
 	return bpf_link_create(program_fd, 0, BPF_TRACE_KPROBE_MULTI, &options);
 }
 
-/* Tries kprobe_multi on a function that does not exist, for which a kernel with it says ESRCH. */
+/*
+ * Tests for kprobe_multi by attaching to a function that does not exist. A kernel that has
+ * kprobe_multi answers ESRCH.
+ */
 static bool takes_batches(struct arena *arena)
 {
 	const int fd = load_empty_program(&(struct load_spec){

@@ -143,10 +143,12 @@ static void find_mappings(struct provider_context *context, const struct probe_q
 	add_sites(context, &iteration, query, sites, diag);
 }
 
-/* These run only over one map or cgroup, which would have to be named when attaching. */
+/* These iterators run over a single map or cgroup, which would have to be named when attaching. */
 #define NEEDS_CONTAINER "bpf_map_elem bpf_sk_storage_map sockmap cgroup"
 
-/* An iterator's context has a word for each parameter of its function. The first is the kernel's.
+/*
+ * An iterator's context has a word for each parameter of its function. The first is the kernel's
+ * own metadata, and is skipped.
  */
 static void add_parameters(struct provider_context *context, struct iteration *iteration,
 			   const struct kernel_routine *routine)

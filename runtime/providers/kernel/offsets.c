@@ -110,7 +110,10 @@ static void add_one(const struct request *r)
 	const int error =
 		r->context->will_attach || start == offset ? add_site(r, offset) : -EILSEQ;
 
-	/* Where all instructions have one length, the kernel calls such an offset invalid. */
+	/*
+	 * On a processor with fixed-length instructions, the kernel gives EINVAL for an offset
+	 * inside an instruction.
+	 */
 	if (error == -EILSEQ || (error == -EINVAL && start != offset))
 		diag_error(r->diag, r->pattern->at,
 			   "offset 0x%" PRIx64 " of '%s' is not the start of an instruction%s",

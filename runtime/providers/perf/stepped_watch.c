@@ -47,7 +47,7 @@ static void point_at(struct assembler *as, int to, int32_t slot)
 	asm_alu_immediate(as, BPF_ADD, to, slot);
 }
 
-/* Sets the first two arguments of a helper to the map of threads and the current thread's key. */
+/* Sets a map helper's first two arguments: the map of threads, and the current thread's key. */
 static void name_thread(struct assembler *as, const struct stepped_watch *watch)
 {
 	asm_call(as, BPF_FUNC_get_current_pid_tgid);
@@ -56,7 +56,10 @@ static void name_thread(struct assembler *as, const struct stepped_watch *watch)
 	point_at(as, R2, SLOT_THREAD);
 }
 
-/* The kernel's own instructions cannot be read here, and count as 0. */
+/*
+ * Gives up at an exclusive load or store, which a trap makes fail. An instruction of the kernel
+ * cannot be read here, and counts as 0.
+ */
 static void give_up_if_exclusive(struct assembler *as)
 {
 	point_at(as, R1, SLOT_CODE);
@@ -80,7 +83,7 @@ static void emit_trap(struct assembler *as, const struct stepped_watch *watch)
 	asm_jump(as, BPF_JSET, R0, 0, STEP_32_BIT_MODE, GIVE_UP);
 	give_up_if_exclusive(as);
 
-	/* If the thread is noted already, no step has followed its last trap. */
+	/* If the thread is in the map already, its last trap was never followed by a step. */
 	asm_label(as, NOTE);
 	asm_alu_immediate(as, BPF_ADD, PC, STEP_BYTES);
 	asm_store(as, 8, FRAME, SLOT_PC, PC);

@@ -1,8 +1,9 @@
 /*
- * Where a watchpoint traps before the access (runtime/arch/watchpoint.h), the new value is not
- * there yet. So the script's program runs when the kernel has stepped over the instruction. A small
- * program on the watchpoint notes the thread. A second one, at the end of every step, passes
- * control to the script's program in a thread that was noted.
+ * For processors whose watchpoints trap before the access (runtime/arch/watchpoint.h), when the new
+ * value is not there yet. The script's program must run after the kernel has single-stepped the
+ * instruction. So a small program on the watchpoint records the thread in a map. A second one runs
+ * at the end of every step, and passes control to the script's program if the thread is in that
+ * map.
  */
 #pragma once
 

@@ -114,7 +114,10 @@ static const struct syscall_alias aliases[] = {
 		   .is_special_case = true),
 	SUBSTITUTE("vfork", "clone", .when = INT_IS(1, VFORK_FLAGS), .is_special_case = true),
 	SUBSTITUTE("getpgrp", "getpgid", .when = INT_IS(1, 0)),
-	/* A real-time timer of whole seconds that does not repeat, whose old value is asked for. */
+	/*
+	 * alarm() is a setitimer() of ITIMER_REAL that has whole seconds, does not repeat, and asks
+	 * for the old value.
+	 */
 	SUBSTITUTE("alarm", "setitimer", { WORD_AT(2, 2) }, INT_IS(1, ITIMER_REAL),
 		   { IS_ZERO(WORD_AT(2, 0)), IS_ZERO(WORD_AT(2, 1)), IS_ZERO(WORD_AT(2, 3)),
 		     IS_ZERO(IS_NULL(3)) },

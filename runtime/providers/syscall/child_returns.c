@@ -5,10 +5,15 @@
 #include "runtime/kernel/tunable.h"
 #include "runtime/providers/syscall/names.h"
 
-/* Only assembly code calls it, so it is never inlined. */
+/*
+ * The first function that a new thread runs. Only assembly code calls it, so it is never inlined.
+ */
 static const char first_function[] = "schedule_tail";
 
-/* Where a value of sys_exit is in the child. That context holds the registers, then the result. */
+/*
+ * Translates the location of a value at sys_exit to where the child has that value. The context of
+ * sys_exit holds the registers, then the result.
+ */
 static const struct location *in_child(struct arena *arena, const struct location *location)
 {
 	if (!location)

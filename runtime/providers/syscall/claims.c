@@ -157,7 +157,10 @@ bool is_call_probed(const struct claims *claims, const struct syscall *call, con
 	return false;
 }
 
-/* Whether both are aliases of one call, and `special` stands for some of what `general` does. */
+/*
+ * Whether both claims are aliases of one call, and `special` covers a subset of `general`'s
+ * firings.
+ */
 static bool is_special_case_of(const struct claim *special, const struct claim *general)
 {
 	return special->route.is_special_case && !general->route.is_special_case &&

@@ -143,7 +143,7 @@ static struct syscall_argument take_argument(struct arena *arena, const struct s
 	return argument;
 }
 
-/* The bits by which a value fails its condition. */
+/* The bits in which a value differs from what its condition expects; 0 if the condition holds. */
 static const struct location *mismatch(struct arena *arena, const struct syscall_route *route,
 				       const struct syscall_condition *condition)
 {

@@ -555,7 +555,10 @@ static void match_number(const struct request *request, const char *name, uint32
 	}
 }
 
-/* Adds the calls that the query claims, except for those that a glob matches by their own names. */
+/*
+ * Adds the calls that fire under the query's names, except those that a glob matches by their Linux
+ * names.
+ */
 static void match_claims(const struct request *request, const char *pattern)
 {
 	static const struct location zero = { .kind = LOCATION_CONSTANT, .size = 8 };
@@ -672,7 +675,10 @@ static void find(struct provider_context *context, const struct probe_query *que
 		match_point(request, POINT_ENTRY);
 	if (query->wants_exit)
 		match_point(request, POINT_EXIT);
-	/* A probe of all calls does without, rather than have each clause compiled twice. */
+	/*
+	 * A probe of all calls skips the children's returns, which would make each clause be
+	 * compiled twice.
+	 */
 	if (syscall_arch.child_skips_exit && !matches_all(name) &&
 	    !add_child_returns(context, &state->exit_hook, sites))
 		diag_warning(

@@ -5,7 +5,7 @@
 #include "lang/base/bits.h"
 #include "lang/dialects/bpftrace/checker.h"
 
-/* A name comes before any that it starts with. */
+/* The first match wins, so a name comes before the shorter names that are prefixes of it. */
 static const struct conversion_name {
 	const char *name;
 	enum conversion conversion;

@@ -113,7 +113,10 @@ static bool read_series_shape(struct bt_checker *b, const struct bt_node *call,
 		       "the function of tseries() is avg, max, min or sum, not '%s'", name);
 }
 
-/* Reads the function's constants, which must be the same in every call for the map. */
+/*
+ * Reads the constant arguments of hist(), lhist() or tseries(). Every call that updates one map
+ * must give the same constants.
+ */
 static bool settle_shape(struct bt_checker *b, struct bt_map *map, enum aggregation function,
 			 const struct bt_node *call)
 {
@@ -188,7 +191,7 @@ static const struct node *check_call_of_function(struct bt_checker *b, struct bt
 
 	const struct node *value = check_amount(b, call);
 	const bool has_key = bt_check_key(b, map, key, at, sequence, &keys);
-	/* The function is known even if its argument must wait for another pass. */
+	/* Record the map's function even if the argument's type is not known until a later pass. */
 	const struct type *type = is_histogram(function) ? &type_long
 				  : failed(value)	 ? bt_signless_type(1)
 							 : value->type;

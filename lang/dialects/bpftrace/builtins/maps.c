@@ -98,7 +98,10 @@ static const struct node *check_find(struct bt_checker *b, const struct bt_node 
 	if (failed(value))
 		return value;
 
-	/* Read first, so that a deletion in between cannot give true and a zero. */
+	/*
+	 * Read the value before testing for the key. In the other order, a deletion in between
+	 * would report the key as found, with a value of zero.
+	 */
 	value = bind_value(c, lookup.sequence, value);
 
 	const struct node *exists =

@@ -211,7 +211,10 @@ static const struct node *check_uaddr(struct bt_checker *b, const struct bt_node
 					  true)));
 }
 
-/* uptr() and kptr() change nothing, since an address shows which side it belongs to. */
+/*
+ * uptr() and kptr() change nothing, since an address itself shows whether it is user or kernel
+ * memory.
+ */
 static const struct node *check_side(struct bt_checker *b, const struct bt_node *call)
 {
 	const struct node *value = bt_check(b, bt_child(call, 0));

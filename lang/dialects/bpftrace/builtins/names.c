@@ -1,4 +1,4 @@
-/* The built-ins that name an error, a signal or a system call. */
+/* The built-ins that turn the number of an error, a signal or a system call into its name. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -10,7 +10,7 @@ enum { NAME_BYTES = 64, SYSCALL_NUMBERS = 512 };
 
 struct names {
 	uint32_t count;
-	uint32_t row_bytes;					  /* enough for the longest */
+	uint32_t row_bytes;					  /* enough for the longest name */
 	const char *(*name_of)(struct bt_checker *b, int number); /* may return NULL */
 	const char *otherwise;
 };

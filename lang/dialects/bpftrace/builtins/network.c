@@ -108,7 +108,10 @@ static const struct node *check_socket_cookie(struct bt_checker *b, const struct
 	if (!bt_need_kernel_probe(b, call))
 		return failure();
 
-	/* The kernel assigns a cookie when one is first asked for, which a plain read cannot do. */
+	/*
+	 * The kernel assigns a socket's cookie only when one is first requested. This merely reads
+	 * the field, so it may still be 0.
+	 */
 	struct node *sequence = start_sequence(c, call->at);
 	const struct node *cookie =
 		bind_value(c, sequence, BT_CALL_PRELUDE(b, call, "cookie_of_socket", socket));

@@ -6,7 +6,10 @@
 
 enum { JOINED_WORDS = 16, DEBUG_ARGUMENTS_MAX = 3 };
 
-/* A complaint whose message is `start`, and then `detail` unless that is NULL. */
+/*
+ * An action that prints a run-time warning or error. Its text is `start`, followed by `detail`
+ * unless that is NULL.
+ */
 static const struct node *make_complaint(struct bt_checker *b, struct loc at,
 					 enum complaint complaint, const char *start,
 					 const struct node *detail)
@@ -141,7 +144,7 @@ static const struct node *check_assert(struct bt_checker *b, const struct bt_nod
 			 otherwise);
 }
 
-/* A literal that may be left out. */
+/* An optional argument that must be a string literal; `otherwise` if it is left out. */
 static const struct node *optional_text(struct bt_checker *b, const struct bt_node *call,
 					size_t index, const char *what, const char *otherwise)
 {

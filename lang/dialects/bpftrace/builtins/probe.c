@@ -50,7 +50,10 @@ static bool require_context(struct bt_checker *b, const char *name, struct loc a
 	return require_kind(b, name, at, kinds);
 }
 
-/* A zero that is not folded, for a value that the probe lacks. */
+/*
+ * Stands for a value that the probe lacks. It is zero, wrapped in a conversion so that it is not
+ * folded as a constant.
+ */
 static const struct node *no_value(struct bt_checker *b, struct loc at, const struct type *type)
 {
 	return make_unary(b->c, NODE_CONVERT, at, type, make_constant(b->c, at, type, 0));
@@ -149,7 +152,7 @@ static const struct node *check_reg(struct bt_checker *b, const struct bt_node *
 	return read_register(b, name, call->at);
 }
 
-/* Inside a function, any address in it will do. */
+/* `func` is a symbol, so any address inside the probed function will do. */
 static const struct node *check_func(struct bt_checker *b, const struct bt_node *call)
 {
 	struct checker *c = b->c;
@@ -176,8 +179,9 @@ static const struct type *kernel_struct(struct bt_checker *b, const char *tag)
 }
 
 /*
- * A sample's context exists only as the verifier presents it. The real one starts with a pointer to
- * the registers, so that is all that can be read through a pointer.
+ * The type of `ctx` in a sampling probe. The verifier rewrites direct loads from that context, so
+ * the documented struct does not exist in memory. The real one starts with a pointer to the
+ * registers, and a read through a pointer can reach only those.
  */
 static const struct node *sample_context(struct bt_checker *b, const struct node *address)
 {
@@ -283,7 +287,10 @@ static const struct node *check_args(struct bt_checker *b, const struct bt_node 
 	return make_tuple(c, call->at, &values, &names);
 }
 
-/* fentry keeps only an argument's own bytes, which a register would have with zeros above them. */
+/*
+ * argN in a kernel probe. fentry gives an argument in its declared size, so it is zero-extended, as
+ * it would be in a register.
+ */
 static const struct node *kernel_argument(struct bt_checker *b, uint32_t index,
 					  const struct bt_node *name)
 {
@@ -299,7 +306,7 @@ static const struct node *kernel_argument(struct bt_checker *b, uint32_t index,
 				    &type_ulong);
 }
 
-/* An argument that the probe's note lacks is 0. */
+/* argN in a USDT probe. It is 0 if the probe has fewer arguments. */
 static const struct node *usdt_argument(struct bt_checker *b, uint32_t index,
 					const struct bt_node *name)
 {

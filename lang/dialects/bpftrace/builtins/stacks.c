@@ -6,7 +6,10 @@
 
 enum { USUAL_FRAMES = 127, FRAMES_MAX = 1024 };
 
-/* The runtime tells the modes apart by their flags, which the other formats understand too. */
+/*
+ * A mode reaches the runtime only as these flags, which vtrace's other output formats understand
+ * too.
+ */
 static const struct {
 	const char *name;
 	int64_t flags;
@@ -17,7 +20,10 @@ static const struct {
 	[STACK_MODE_BUILD_ID] = { "build_id", STACK_ADDRESSES | STACK_IMAGES },
 };
 
-/* The value with a type of the same layout, which matches only the types of that name. */
+/*
+ * Gives the value a new type with the same layout, which is compatible only with types of the same
+ * `name`.
+ */
 static const struct node *renamed(struct bt_checker *b, const struct node *value, const char *name)
 {
 	if (failed(value))

@@ -1,6 +1,6 @@
 /*
- * The built-ins that read, compare and search strings. A string that max_strlen cuts has the
- * trailer appended in BPF, so its type has more room than sizeof shows.
+ * The built-ins that read, compare and search strings. When max_strlen truncates a string, the BPF
+ * program appends a trailer, such as "..". So a string's type has more room than sizeof shows.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -20,7 +20,7 @@ uint32_t bt_string_bytes(const struct bt_checker *b)
 	return (uint32_t)max_u64(b->c->settings->string_bytes, 1);
 }
 
-/* The real size of what is shown as a string of max_strlen bytes. */
+/* The real size, with room for the trailer, of a string whose sizeof is max_strlen. */
 static uint32_t whole_size(const struct bt_checker *b)
 {
 	return bt_string_bytes(b) + (uint32_t)strlen(trailer_of(b)) + 1;
@@ -85,7 +85,7 @@ static const struct node *check_str(struct bt_checker *b, const struct bt_node *
 	if (!bt_is_literal(value) || (bytes && !bytes->is_literal))
 		return read_string(b, call, value, bytes);
 
-	/* Literals are folded, and then the length does not count the NUL. */
+	/* str() of a literal is computed now. Its length argument then does not count the NUL. */
 	text = kind == TYPE_STRING
 		       ? value->text
 		       : arena_printf(b->arena, value->type->is_signed ? "%" PRId64 : "%" PRIu64,
@@ -115,7 +115,7 @@ static const struct node *string_argument(struct bt_checker *b, const struct bt_
 					 : bt_reject_argument(b, call, index, "a string", value);
 }
 
-/* The trailer does not count. */
+/* The string's length, without the trailer that marks truncation. */
 static const struct node *length_of(struct bt_checker *b, const struct bt_node *call,
 				    const struct node *string)
 {

@@ -30,7 +30,7 @@ void bt_store_bytes(struct bt_checker *b, struct node *sequence, const struct no
 /* Adds to `sequence` a read of `count` bytes into the array. A failure is counted, and gives 0s. */
 void bt_read_bytes(struct bt_checker *b, struct node *sequence, const struct node *array,
 		   const struct node *count, const struct node *address);
-/* The address of a copy of the value, which zeros follow up to `size` bytes. */
+/* Copies the value, pads the copy with zeros to `size` bytes, and returns its address. */
 const struct node *bt_address_of_copy(struct bt_checker *b, struct node *sequence,
 				      const struct node *value, uint64_t size);
 /*

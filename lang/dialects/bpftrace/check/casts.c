@@ -48,10 +48,13 @@ static const struct node *cast_to_scalar(struct bt_checker *b, const struct node
 		return cast(c, as_condition(c, value), type);
 	if (value->type->kind != TYPE_INTEGER && value->type->kind != TYPE_POINTER)
 		return NULL;
-	/* An integer becomes a pointer without its sign. */
+	/* An integer is zero-extended, not sign-extended, when it becomes a pointer. */
 	if (type->kind == TYPE_POINTER && value->type->kind == TYPE_INTEGER)
 		value = cast(c, value, type_integer(value->type->size, false));
-	/* The result is no literal, even if its type has not changed. */
+	/*
+	 * Make a new constant even if the type is unchanged, since the result of a cast is not a
+	 * literal.
+	 */
 	if (value->kind == NODE_CONSTANT)
 		return make_constant(c, value->at, type, value->value);
 	return cast(c, value, type);

@@ -180,7 +180,10 @@ static const struct node *store(struct bt_checker *b, const struct node *element
 	return make_pair(b->c, NODE_ASSIGN, element->at, element->type, element, value);
 }
 
-/* An atomic update, which computes as bt_binary() does. `result` is the type that that gives. */
+/*
+ * Applies a compound assignment to an element atomically, with the arithmetic of bt_binary().
+ * `result` is the type that bt_binary() gives.
+ */
 static const struct node *update(struct bt_checker *b, const struct bt_node *assignment,
 				 const struct node *element, const struct node *amount,
 				 const struct type *result)
@@ -218,7 +221,10 @@ static const struct node *assign_compound(struct bt_checker *b, struct bt_map *m
 		return failure();
 
 	const bool divides = op == OP_DIVIDE || op == OP_REMAINDER;
-	/* No instruction divides a uint64 and a signed value, and a zero divisor needs a warning.
+	/*
+	 * The atomic update can divide only by a positive number: BPF cannot divide a uint64 by a
+	 * signed value, and a zero divisor needs a warning. Other divisors take a plain read and
+	 * store.
 	 */
 	const bool is_plain = !divides || (amount->is_literal && amount->value > 0);
 

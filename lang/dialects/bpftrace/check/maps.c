@@ -102,8 +102,8 @@ static void note_growth(struct bt_checker *b, struct bt_map *map)
 }
 
 /*
- * Like bt_unify(). For the probes of a file that is mapped later, the maps already exist, so a
- * string is cut to fit and nothing else may grow.
+ * Like bt_unify(). But when the script is checked for a file that is mapped later, the maps already
+ * exist and cannot grow. A longer string is then truncated, and any other widening is an error.
  */
 static const struct type *widen(struct bt_checker *b, const struct bt_map *map,
 				const struct type *held, const struct type *added)
@@ -321,8 +321,9 @@ static void assume_integers(struct bt_checker *b, struct bt_map *map)
 }
 
 /*
- * If the remaining maps only wait for each other, those that read themselves hold integers, as in
- * `@n = @n + 1`. If none does, the first does.
+ * Called when each untyped map depends on the type of an untyped map. Maps that read themselves, as
+ * in `@n = @n + 1`, are assumed to hold integers. If there is no such map, the first untyped one
+ * is.
  */
 static void break_cycles(struct bt_checker *b)
 {

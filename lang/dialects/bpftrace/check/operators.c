@@ -297,7 +297,7 @@ static const struct node *combine_strings(struct bt_checker *b, enum operator_ki
 	return reject_operands(b, op, at, left, right);
 }
 
-/* Without its conversion to bool, which a branch does not need. */
+/* Strips a condition's conversion to bool, which a branch does not need. */
 static const struct node *as_test(struct bt_checker *b, const struct node *value)
 {
 	const struct node *condition = bt_condition(b, value);
@@ -367,7 +367,7 @@ const struct node *bt_check_unary(struct bt_checker *b, const struct bt_node *sy
 
 	if (syntax->op == OP_ADDRESS)
 		return bt_check_address(b, syntax);
-	/* `args` was a pointer in early releases. */
+	/* Accept `*args`, since `args` was a pointer in early releases of bpftrace. */
 	if (syntax->op == OP_DEREFERENCE && bt_is_args(operand))
 		return bt_check(b, operand);
 

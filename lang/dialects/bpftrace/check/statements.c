@@ -53,7 +53,10 @@ const struct node *bt_check_block(struct bt_checker *b, const struct bt_node *sy
 	bool is_pure = true;
 
 	bt_close_scope(b);
-	/* Statements that were decided when compiling leave a literal a literal. */
+	/*
+	 * If the earlier statements produced no code, return the value itself, so that a literal
+	 * stays a literal.
+	 */
 	vec_each(statement, &sequence->children)
 		is_pure &= (*statement)->kind == NODE_BLOCK && !(*statement)->children.count;
 	return is_pure ? value : finish_sequence(b->c, sequence, bt_as_value(b, value));

@@ -148,7 +148,10 @@ static const struct type *program_type(struct bt_checker *b, struct loc at,
 
 	if (!c->site || !ask_site(c, ASK_IN_USER_CODE, 0, key, at)->value)
 		return dict_get(&b->program_types, key);
-	/* Asking keeps probes with different definitions from sharing code. */
+	/*
+	 * Record that the block depends on this type, so that probes whose files define it
+	 * differently get separate code.
+	 */
 	ask_site(c, ASK_USER_TYPE, named->kind, named->name, at);
 
 	const struct type *type =

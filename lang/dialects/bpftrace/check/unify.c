@@ -65,7 +65,10 @@ static const struct type *first_type(struct bt_checker *b, const struct type *ty
 	return type->kind != TYPE_ERROR && type_is_complete(type) && type_size(type) ? type : NULL;
 }
 
-/* A string variable can grow after its address is taken. */
+/*
+ * A string variable may be widened after its address is taken, so pointers to strings of different
+ * lengths must unify.
+ */
 static bool points_at_longer_string(const struct type *pointer, const struct type *other)
 {
 	const struct type *own = pointer->target, *others = other->target;

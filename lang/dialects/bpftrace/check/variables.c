@@ -7,14 +7,15 @@
 #include "lang/dialects/bpftrace/checker.h"
 #include "lang/types/tuple.h"
 
-/* A type still grows after so many rounds only if it contains itself. */
+/* A type that still grows after this many rounds must contain itself. */
 enum { ROUNDS_MAX = 64 };
 
 /* What the rounds so far have learnt about a variable. */
 struct knowledge {
 	const struct type *type; /* NULL if nothing has been stored yet */
-	bool is_addressed;	 /* so it must be in memory, as the one member of a tuple */
-	bool is_awaited;	 /* it was read in this round while it had no type */
+	/* Its address is taken, so it lives in memory, as a tuple of one. */
+	bool is_addressed;
+	bool is_awaited; /* it was read in this round while it had no type */
 };
 
 struct scratch {
@@ -34,9 +35,10 @@ struct bt_variables {
 	struct bt_scope *scope, *outermost;
 	struct dict knowledge; /* by the address of the name that declares the variable */
 	/*
-	 * Early releases had no scopes, and their scripts set a variable in each arm of an `if` and
-	 * read it afterwards. `declared` counts the declarations of each name in this round. A name
-	 * that is read after several have ended is `hoisted` to the outermost scope.
+	 * Early releases of bpftrace had no scopes, so old scripts set a variable in each arm of an
+	 * `if` and read it afterwards. `declared` counts the declarations of each name in this
+	 * round. If a name was declared in several scopes and is read after they have closed, it
+	 * goes in `hoisted`, and is then declared in the outermost scope.
 	 */
 	struct dict declared, hoisted;
 	bool has_changed;

@@ -59,7 +59,7 @@ void bt_match_tracepoint(struct bt_request *r)
 	}
 	r->query.event = *read_module(r);
 
-	/* A pattern in one field is for the event, with or without its group. */
+	/* A pattern with no colon is matched against both EVENT and GROUP:EVENT. */
 	const char *whole = r->field_count == 1 ? r->query.event.text : "*";
 
 	if (r->field_count == 1)
@@ -192,7 +192,9 @@ static const struct probe_hook *pinned_hook(struct bt_request *r, const struct p
 
 	*hook = *plain;
 	hook->pin_path = *pin == '/' ? pin : arena_printf(r->arena, "/sys/fs/bpf/%s", pin);
-	/* Once vtrace has gone, another process may get its id. */
+	/*
+	 * A pinned iterator outlives vtrace, whose pid may be reused, so it must not skip that pid.
+	 */
 	hook->ignores_tracer = false;
 	return hook;
 }

@@ -172,7 +172,10 @@ static void match_kind(struct bt_request *r, const struct bt_probe_kind *kind,
 		kind->match(r);
 }
 
-/* A wildcard for the kind finds the probes in a file that follows it, or else the kernel's. */
+/*
+ * Handles a wildcard in place of the probe's kind. It covers user probes if the next field is a
+ * path, and kernel probes otherwise. With -p it always covers user probes.
+ */
 static void match_any_kind(struct bt_request *r, const struct probe_description *description)
 {
 	struct diag *errors = r->errors, *reasons = r->reasons;
@@ -294,7 +297,7 @@ static void report_missing(const struct bt_request *r, const struct probe_descri
 	diag_add(r->errors, message);
 }
 
-/* An iterator ends the run, so nothing else may be waiting for events. */
+/* The run ends when an iterator finishes, so a script with one can have no other event probes. */
 static void check_alone(const struct bt_request *r, const struct syntax *clause)
 {
 	const struct bt_block *block = clause->own;
@@ -306,8 +309,8 @@ static void check_alone(const struct bt_request *r, const struct syntax *clause)
 }
 
 /*
- * Old scripts name a function or call in each form that kernels or libraries give it, and rely on
- * getting only a warning for those that are missing.
+ * What to do about a probe that matches nothing. Old scripts list every name that a function has
+ * had in different kernels or libraries, and expect only a warning for the missing names.
  */
 static enum missing_probes policy_for(const struct bt_request *r, const struct bt_program *program,
 				      bool has_others)
@@ -319,7 +322,10 @@ static enum missing_probes policy_for(const struct bt_request *r, const struct b
 	return r->settings->missing_probes;
 }
 
-/* bpftrace makes a program for each match of a wildcard, unless it can attach them all at once. */
+/*
+ * Enforces BPFTRACE_MAX_BPF_PROGS as bpftrace counts: one program for each match of a wildcard,
+ * except for kprobes and uprobes, which it attaches all at once.
+ */
 static void count_programs(const struct bt_request *r, const struct probe_description *description)
 {
 	const uint64_t limit = r->settings->max_blocks;

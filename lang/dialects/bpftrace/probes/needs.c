@@ -54,7 +54,10 @@ static bool has_kind(const struct bt_block *block, const char *kinds)
 	return false;
 }
 
-/* Blocks on one event must share a hook to run in order, so most needs are the whole script's. */
+/*
+ * Blocks on the same event must share a hook in order to run in sequence. So most needs are
+ * collected from the whole script, not just from this block.
+ */
 struct bt_needs bt_needs_of(const struct syntax *clause)
 {
 	const struct bt_block *own = clause->own;

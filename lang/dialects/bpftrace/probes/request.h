@@ -14,14 +14,16 @@ struct bt_needs {
 
 struct bt_request;
 
-/* A provider, in bpftrace's sense. */
+/* A kind of probe, such as kprobe or interval. bpftrace calls it a provider. */
 struct bt_probe_kind {
 	const char *name;
 	const char *other_names; /* the short one and any old ones, separated by blanks */
 	void (*match)(struct bt_request *r);
 	const char *usage;
-	uint8_t least, most;				     /* fields after the name */
-	enum { SCOPE_NONE, SCOPE_KERNEL, SCOPE_USER } scope; /* where a wildcard finds it */
+	/* How many fields may follow the name. */
+	uint8_t least, most;
+	/* Which wildcards for the kind include it. */
+	enum { SCOPE_NONE, SCOPE_KERNEL, SCOPE_USER } scope;
 	bool is_exit;
 };
 
@@ -32,7 +34,7 @@ struct bt_request {
 	const struct settings *settings;
 	struct bt_needs needs;
 	const struct bt_probe_kind *kind;
-	const struct probe_field *fields; /* those after the kind's name */
+	const struct probe_field *fields; /* the description's fields after the kind's name */
 	size_t field_count;
 	struct probe_query query;
 	struct found_sites sites;
@@ -60,7 +62,9 @@ const char *bt_scan_number(const char *text, uint64_t *value);
 bool bt_is_number(const char *text, uint64_t *value);
 /* Puts FUNCTION, FUNCTION+OFFSET or ADDRESS in the query. False after an error. */
 bool bt_read_place(struct bt_request *r, const struct probe_field *field);
-/* That place as a probe's name has it, for one of the functions that match. */
+/*
+ * Spells the query's FUNCTION[+OFFSET] or ADDRESS for a probe's name, given the matched function.
+ */
 const char *bt_spell_place(const struct bt_request *r, const char *function);
 
 /* needs.c */

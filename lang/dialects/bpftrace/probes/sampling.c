@@ -10,10 +10,10 @@
 #include "lang/dialects/bpftrace/probes/request.h"
 
 #define MICROSECOND (MILLISECOND / 1000)
-/* The kernel samples no more often than this, whatever it is asked. */
+/* The kernel's shortest sampling period. It rounds shorter ones up. */
 #define SHORTEST_SAMPLING (10 * MICROSECOND)
 
-/* -l leaves the number out of a name. */
+/* Adds the provider's sites. With -l, their names leave out the count or period. */
 static void add_sites(struct bt_request *r, const char *provider, const char *rest)
 {
 	const struct found_sites found = bt_find_sites(r, provider);
@@ -24,7 +24,7 @@ static void add_sites(struct bt_request *r, const char *provider, const char *re
 		bt_add_site(r, *site, rest);
 }
 
-/* For -l: adds a name that has no probe behind it until it is given a number. */
+/* For -l: lists a name such as `profile:hz:`, which becomes a probe only when a number is added. */
 static void list_name(struct bt_request *r, const char *name)
 {
 	if (fnmatch(r->fields[0].text, name, 0) == 0)
@@ -123,7 +123,7 @@ void bt_match_interval(struct bt_request *r)
 static const struct counter {
 	const char *kind, *name;
 	uint64_t usual_count;
-	const char *perf_name; /* if that differs */
+	const char *perf_name; /* the name in vtrace's perf provider, if it differs */
 } counters[] = {
 	/* clang-format off */
 	{ "software", "alignment-faults",	.usual_count = 1 },
@@ -233,7 +233,10 @@ static bool read_watchpoint(struct bt_request *r)
 	return false;
 }
 
-/* FUNCTION+argN. The thread always waits for the watchpoint, so asyncwatchpoint is the same. */
+/*
+ * A watchpoint on FUNCTION+argN. The thread always waits until the watchpoint is set, so
+ * asyncwatchpoint behaves the same.
+ */
 static void match_argument(struct bt_request *r)
 {
 	struct probe_query *query = &r->query;

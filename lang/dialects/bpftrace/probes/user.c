@@ -37,7 +37,7 @@ static struct found_sites find_in_file(struct bt_request *r, const char *provide
 	return bt_find_sites(r, provider);
 }
 
-/* A file that was found through a process is named by the way there. */
+/* The file as a probe's name shows it. With -p, an absolute path goes through /proc/PID/root. */
 static const char *spell_file(const struct bt_request *r, const char *path)
 {
 	if (!r->settings->only_process || *path != '/')
@@ -124,7 +124,7 @@ void bt_match_uprobe(struct bt_request *r)
 	}
 }
 
-/* Unlike other probes, these fire only in the command of -c. */
+/* With -c, USDT probes fire only in the command, unlike the other kinds of probe. */
 void bt_match_usdt(struct bt_request *r)
 {
 	if (r->settings->has_command)

@@ -92,7 +92,7 @@ void bt_parse_c_text(struct bt_parser *p)
 	struct bt_buffer text = { 0 };
 	uint32_t copied = p->token.at.offset;
 
-	/* The copy keeps the line numbers. */
+	/* Start the copied text with blank lines, so that its line numbers match the script's. */
 	for (uint32_t line = 1; line < p->token.at.line; line++)
 		bt_append(p->arena, &text, "\n", 1);
 	while (bt_starts_c_text(p->token)) {
@@ -134,7 +134,7 @@ const char *bt_c_macro(struct bt_parser *p, const char *name)
 	if (!text)
 		return NULL;
 	c_text_mention(text, name);
-	/* Inside its own body, the name of a macro means an enumerator. */
+	/* A macro is not expanded inside its own body, where its name may mean an enumerator. */
 	for (const struct bt_parser *user = p; user->macro_user; user = user->macro_user)
 		if (strcmp(user->macro, name) == 0)
 			return NULL;

@@ -12,7 +12,10 @@ static size_t label_length(const char *text)
 	return length && text[length] == '=' ? length + 1 : 0;
 }
 
-/* In the descriptions of other providers, a slash starts the predicate or a comment. */
+/*
+ * Whether the description's kind, such as uprobe, usdt or iter, may have a path in a field. For
+ * other kinds, a slash starts the predicate or a comment.
+ */
 static bool may_hold_paths(const char *text)
 {
 	const size_t length = strcspn(text, ":/ \t\n");

@@ -193,7 +193,7 @@ const char *bt_format(const struct source *source, struct diag *diag)
 		}
 		bt_start_line(&layout, parser.token.at);
 	}
-	/* The warnings are about running the script. */
+	/* Report only errors: warnings are about running the script, not formatting it. */
 	vec_each(message, &found.messages)
 		if (message->severity == SEVERITY_ERROR)
 			diag_add(diag, *message);

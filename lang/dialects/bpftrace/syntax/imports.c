@@ -30,7 +30,7 @@ static bool is_new(struct bt_parser *p, const char *path)
 	return true;
 }
 
-/* Anybody could put a script in a folder that everybody can write to. */
+/* Refuses a world-writable folder, where anybody could plant a script. */
 static bool is_protected(struct bt_parser *p, struct loc at, const char *folder)
 {
 	struct stat status;
@@ -109,7 +109,10 @@ struct bt_node *bt_parse_import_path(struct bt_parser *p)
 	return bt_leaf(p, BT_STRING, p->token.at, "");
 }
 
-/* In a block, a header is only for the C files beside it, and gives the script nothing. */
+/*
+ * An import inside a block is for C code, which vtrace does not compile. A header is accepted
+ * there, but declares nothing for the script.
+ */
 const char *bt_import_problem(struct bt_parser *p, const struct bt_node *import)
 {
 	const char *name = bt_child(import, 0)->text;

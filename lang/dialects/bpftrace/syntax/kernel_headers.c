@@ -1,6 +1,6 @@
 /*
- * What stands in for the kernel's headers, and for the C library's if they are not installed. Types
- * and enumerators come from BTF, which leaves the macros.
+ * Stands in for the kernel's headers, and for the C library's if they are not installed. Types and
+ * enumerators come from BTF, so only macros are defined here.
  */
 #include <dirent.h>
 #include <fcntl.h>
@@ -112,7 +112,10 @@ static bool serves(const char *path)
 
 static const char *list_macros(struct arena *arena)
 {
-	/* The other predefined constants are Vue's own. */
+	/*
+	 * The prefixes of the predefined constants that C's headers have too. The rest exist only
+	 * in Vue.
+	 */
 	static const char *const shared[] = { "NULL",  "E",	"SIG",	    "O_",   "AT_",
 					      "F_",    "SEEK_", "PROT_",    "MAP_", "AF_",
 					      "SOCK_", "SOL_",	"IPPROTO_", NULL };

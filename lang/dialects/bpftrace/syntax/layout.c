@@ -38,7 +38,9 @@ static void break_line(struct bt_layout *l, size_t indent)
 
 /* Comments */
 
-/* One of several lines becomes several comments, so that it can be indented. */
+/*
+ * A comment of several lines is written as one comment for each line, so that it can be indented.
+ */
 static void write_comment(struct bt_layout *l, const char *text, size_t length)
 {
 	char *rest = arena_strndup(l->parser->arena, text, length);
@@ -170,7 +172,10 @@ static bool is_logical(enum operator_kind op)
 	return op == OP_LOGICAL_AND || op == OP_LOGICAL_OR;
 }
 
-/* Only comparisons joined by && or ||, and runs of one of those, go without parentheses. */
+/*
+ * An operand that is itself an operation gets parentheses, except in `a < b && c` and `a && b &&
+ * c`, and the same with ||.
+ */
 static void write_binary(struct bt_layout *l, const struct bt_node *node)
 {
 	const size_t aligned = column(l);

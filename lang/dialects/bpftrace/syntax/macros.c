@@ -85,7 +85,9 @@ static int closeness(const struct bt_macro *macro, const struct bt_node *call)
 	return count;
 }
 
-/* Of those that fit equally well, the first to be defined. NULL if none fits. */
+/*
+ * Picks the overload that fits the call best; in a tie, the first one defined. NULL if none fits.
+ */
 static const struct bt_macro *choose_overload(const struct bt_macro *macro,
 					      const struct bt_node *call)
 {
@@ -171,7 +173,10 @@ static void restore_index(struct bt_parser *p, struct bt_node *node)
 			   .value = node->value));
 }
 
-/* A parameter that stands where only a type can may have been given the bare name of one. */
+/*
+ * A macro's parameter in the place of a type, as in a cast, may have been given a type's bare name.
+ * That was parsed as an expression, so this turns it back into a type.
+ */
 static void restore_type(struct bt_parser *p, const struct bt_node *node)
 {
 	struct bt_node *type = bt_child(node, 0);
@@ -186,7 +191,10 @@ static void restore_type(struct bt_parser *p, const struct bt_node *node)
 		bt_fail(p, type->at, "the macro uses this argument as a type; write typeof(...)");
 }
 
-/* A literal that is a value must fit in max_strlen. Formats and the names of things need not. */
+/*
+ * Checks that string literals fit in max_strlen. Format strings, and literals that only name
+ * something, are exempt.
+ */
 static void check_literals(struct bt_parser *p, const struct bt_node *parent)
 {
 	const uint64_t most = p->reader->input->settings->string_bytes;

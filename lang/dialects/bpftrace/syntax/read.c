@@ -111,7 +111,10 @@ void bt_parse_source(struct bt_parser *outer, const struct source *source)
 		bt_stop(outer);
 }
 
-/* The script's last text adds the items of them all, since any may use what another defines. */
+/*
+ * Parses one text. The items of all texts are added with the last, since any text may use what
+ * another defines.
+ */
 void bt_read(const struct reader *start)
 {
 	struct reader reader = *start;

@@ -22,7 +22,7 @@ static const char d_words[] =
 struct evidence {
 	unsigned own, d;
 	bool is_not_d;	   /* it cannot be valid in D */
-	bool has_own_item; /* such as a macro, whose names may be any */
+	bool has_own_item; /* e.g. a macro, in which any word may be a name */
 };
 
 static size_t count_fields(struct loc description)
@@ -50,7 +50,7 @@ static void weigh_description(struct evidence *evidence, struct bt_token first, 
 					      bt_token_is(second, ":") &&
 					      loc_text(second.at)[1] != ':';
 
-	/* A description of D names its provider only if it has four fields. */
+	/* In D, a description starts with its provider only if it has all four fields. */
 	evidence->is_not_d |= is_own && count_fields(whole) < 4;
 	*(is_own ? &evidence->own : &evidence->d) += 2;
 }

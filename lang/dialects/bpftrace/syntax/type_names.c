@@ -169,7 +169,7 @@ bool bt_starts_cast(struct bt_parser *p)
 
 	const struct bt_token end = skip_named_type(first, &is_pointer);
 	const struct bt_token next = bt_token_after(end);
-	/* Macros are full of the likes of `(SIZE) - 1`. */
+	/* In C macros, `(SIZE) - 1` is far more often a subtraction than a cast. */
 	const bool is_operator = (p->macro || macro_body(p, first)) &&
 				 bt_token_is_in(next, "- * &") && !looks_like_type(first);
 

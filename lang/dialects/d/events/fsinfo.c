@@ -73,7 +73,10 @@ static const struct declared_event events[] = {
 	{ "setfl",		ON_DESCRIPTOR("fcntl", EXIT, 1) },
 	{ "frlock",		ON_DESCRIPTOR("fcntl", EXIT, 1) },
 
-	/* Where step_into() is inlined, two probes replace it. So it has a second row, which never fires. */
+	/*
+	 * Where the kernel has inlined step_into(), two other probes replace it. So it has a second
+	 * row too, which never fires.
+	 */
 	{ "lookup",		ON_DENTRY("step_into", 3) },
 	{ "lookup",		ON_DENTRY("step_into_slowpath", STEP_SLOW), OTHERWISE },
 	{ "lookup",		ON_DENTRY("step_into", STEP_COVERED) },

@@ -17,7 +17,9 @@ enum { ALWAYS = 0, IF_ZERO = 1, IF_TRUE = 2, READER = 4 };
 #define EXIT_OF(event, family, function, meaning) \
 	{ event, family, CALL(kernel_function, function, EXIT), .number = (meaning) }
 
-/* The memory allocator uses only spin locks, so only these rows set may_hold_allocator. */
+/*
+ * The kernel's memory allocator takes only spin locks, so only these rows set may_hold_allocator.
+ */
 #define SPIN_EXIT(event, family, function, meaning) \
 	{ event, family, CALL(kernel_function, function, EXIT), .number = (meaning), .may_hold_allocator = true }
 

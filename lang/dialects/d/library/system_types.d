@@ -12,7 +12,7 @@ typedef ulong_t pthread_t;
 typedef struct iovec iovec_t;
 typedef struct pollfd pollfd_t;
 
-/* The kernel has these two only under other names. */
+/* Linux's kernel defines these two structs only under other names. */
 
 struct timespec {
 	time_t tv_sec;
@@ -24,7 +24,7 @@ struct timeval {
 	long tv_usec;
 };
 
-/* With -32, these replace the types whose names they extend. */
+/* With -32, each NAME__32 replaces the type NAME. */
 
 struct timespec__32 { int32_t tv_sec, tv_nsec; };
 struct timeval__32 { int32_t tv_sec, tv_usec; };
@@ -42,7 +42,7 @@ inline int S_IFREG = 0100000;
 inline int S_IFLNK = 0120000;
 inline int S_IFSOCK = 0140000;
 
-/* Processors give these four flags the same bits, in different orders. */
+/* O_LARGEFILE and three other flags share four bits, in an order that depends on the processor. */
 inline int O_LARGEFILE = 0740000 & ~(O_DIRECT | O_DIRECTORY | O_NOFOLLOW);
 inline int MAP_NORESERVE = 0x4000;
 

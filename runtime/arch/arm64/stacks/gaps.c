@@ -15,7 +15,7 @@
 struct step {
 	struct shape shape;
 	uint16_t flags; /* enum rule_flag */
-	bool is_known;	/* `shape` is */
+	bool is_known;	/* `shape` is valid */
 	bool is_called;
 };
 
@@ -72,7 +72,10 @@ static bool agree(const struct shape *a, const struct shape *b)
 	return a->height == b->height || a->height == NO_HEIGHT || b->height == NO_HEIGHT;
 }
 
-/* Takes a shape to `step`, which is NULL outside the code. Returns false on a contradiction. */
+/*
+ * Propagates `shape` to `step`, which is NULL outside the code. Returns false if it contradicts
+ * what is already known.
+ */
 static bool reach(struct analysis *a, struct step *step, const struct shape *shape)
 {
 	if (!step || (step->is_called && a->reached.count))
@@ -96,7 +99,10 @@ static bool follow(struct analysis *a, struct step *step)
 		return false;
 	if (transfer.flow == FLOW_RETURN)
 		return is_frameless(&shape) || (a->is_certain && !shape.has_link && !shape.link_at);
-	/* Only code that knows that it never returns may lose its return address. */
+	/*
+	 * Code may discard its return address only if it never returns. Accept that only in a trial
+	 * that started at a known entry.
+	 */
 	if (!shape.has_link && !shape.link_at)
 		return a->is_certain;
 	/* Like a call, a breakpoint may or may not come back. */
@@ -110,7 +116,10 @@ static bool follow(struct analysis *a, struct step *step)
 	       reach(a, step_at(a, address_of(a, step + 1)), &shape);
 }
 
-/* Gives `start` a shape and carries it up to the next calls, unless that fails. */
+/*
+ * Gives `start` a shape and propagates it as far as the next calls. On a contradiction, undoes that
+ * and returns false.
+ */
 static bool try_shape(struct analysis *a, struct step *start, struct shape shape, bool is_certain)
 {
 	const size_t calls = a->calls.count;
@@ -130,7 +139,10 @@ static bool try_shape(struct analysis *a, struct step *start, struct shape shape
 	return false;
 }
 
-/* Tries whether each call returns, and likewise for the calls that are then reached. */
+/*
+ * Assumes that each call returns, unless that leads to a contradiction. Calls that are reached in
+ * this way are tried too.
+ */
 static void cross_calls(struct analysis *a)
 {
 	for (size_t i = 0; i < a->calls.count; i++) {
@@ -146,8 +158,8 @@ static void cross_calls(struct analysis *a)
 }
 
 /*
- * Tries the code that nothing is seen to reach. After an indirect jump it is first tried as a case
- * of that switch, and otherwise as a function. Last, it may be an exception handler.
+ * Guesses a shape for code to which no known path leads. After an indirect jump, the code is first
+ * tried as a case of that switch; otherwise as a function. The last guess is an exception handler.
  */
 static void guess_the_rest(struct analysis *a)
 {
@@ -169,7 +181,9 @@ static void guess_the_rest(struct analysis *a)
 
 		const struct transfer transfer = transfer_of(a, step);
 
-		/* The PLT's first stub jumps through x17 with a frame, but not to the other stubs.
+		/*
+		 * An indirect jump may be a switch. The PLT's first stub also jumps through x17
+		 * while it has a frame, but is not one.
 		 */
 		if (transfer.flow == FLOW_JUMP && !transfer.target &&
 		    (transfer.through != VENEER_REGISTER + 1 || step->shape.frame_at))
@@ -235,7 +249,10 @@ static bool is_alike(const struct step *a, const struct step *b)
 		 a->shape.has_link == b->shape.has_link));
 }
 
-/* Sigreturn code takes the byte before it too, since a walk looks up a return address minus one. */
+/*
+ * The rule of sigreturn code also covers the byte before it, since a walk looks up a return address
+ * minus one.
+ */
 static void visit_rules(const struct analysis *a, rule_visitor *visit, void *context)
 {
 	const struct step *first = a->steps, *end = a->steps + a->count;
@@ -258,7 +275,10 @@ static void visit_rules(const struct analysis *a, rule_visitor *visit, void *con
 	}
 }
 
-/* Constants among the code can read as calls, so a target that other code runs into is doubted. */
+/*
+ * Whether a call's target may be a function's entry. Data among the code can decode as a call, so a
+ * target that the previous instruction falls into is not trusted.
+ */
 static bool may_be_entry(const struct analysis *a, uint64_t address)
 {
 	const uint64_t before = address - INSTRUCTION_BYTES;

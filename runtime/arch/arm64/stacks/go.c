@@ -61,7 +61,7 @@ static void visit_as_c(const struct machine_code *code, int32_t size, rule_visit
 	}
 }
 
-/* Whether the instruction loads register `number` from a record; if so, sets `offset`. */
+/* Whether the instruction loads register `number` from a struct's member; if so, sets `offset`. */
 static bool loads_member(uint32_t word, uint8_t number, int64_t *offset)
 {
 	struct memory_access access;

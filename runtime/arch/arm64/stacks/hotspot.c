@@ -42,9 +42,10 @@ uint64_t machine_return_address(const struct machine *machine, uint64_t *stack)
 }
 
 /*
- * A direct jump leaves a method only without its frame. At an indirect one, the link register
- * tells: it has been used since the entry, or else it is the one that the frame has saved. In a
- * stub that passes one of the method's calls on, it points into the method.
+ * Whether the method still has its frame at a jump. A direct jump out of a method comes only after
+ * the frame is popped. At an indirect jump, the link register decides: the frame exists if the
+ * register has been overwritten since the entry, or if it equals the copy saved in the frame. In a
+ * stub that forwards one of the method's calls, it points into the method.
  */
 bool machine_has_frame(const struct machine *machine, const struct blob *method,
 		       const struct machine_effect *jump)

@@ -25,7 +25,9 @@ struct unwind_rule fixed_rule_of(enum fixed_rule number, unsigned word)
 	return rule;
 }
 
-/* A path through the code ahead. Each value is given by the state at the path's start. */
+/*
+ * A path through the code ahead. Its registers are expressed in terms of those at the path's start.
+ */
 struct path {
 	uint64_t pc;
 	struct recovery stack, frame, link; /* RECOVER_SAME stands for an unknown value */

@@ -93,7 +93,10 @@ static void follow_sum(struct shape *shape, const struct constant_sum *sum)
 	forget(shape, register_bit(sum->destination));
 	if (sum->destination == STACK_POINTER)
 		shape->height = height;
-	/* Elsewhere than at its saved value, x29 is just a pointer to a local variable. */
+	/*
+	 * x29 is a frame pointer only if it points at its own saved value. Otherwise it points at a
+	 * local variable.
+	 */
 	if (sum->destination == FRAME_POINTER && height == shape->frame_at)
 		shape->pointer_height = height;
 	if (sum->source == ZERO_REGISTER && sum->destination < FRAME_POINTER && sum->constant > 0 &&

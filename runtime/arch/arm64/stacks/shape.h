@@ -6,7 +6,10 @@
 
 enum { WORD = 8, NO_HEIGHT = -1 };
 
-/* A frame before an instruction. Heights and places are in bytes below the CFA. */
+/*
+ * The frame's layout just before an instruction. Heights and positions are in bytes below the CFA,
+ * which is the caller's stack pointer.
+ */
 struct shape {
 	int32_t height;		   /* of the stack pointer; or NO_HEIGHT */
 	int32_t pointer_height;	   /* of the frame pointer; 0 if x29 is not this frame's */
@@ -14,14 +17,15 @@ struct shape {
 	int32_t constant;	   /* the size of a large frame goes through a register */
 	uint8_t constant_register; /* 1 + that register; or 0 */
 	bool has_link;		   /* x30 holds the return address */
-	bool is_link_spent;	   /* x30 is as a call has left it, and so not worth saving */
+	/* X30 is left over from a call, so it is not the return address. */
+	bool is_link_spent;
 };
 
 #define SHAPE_AT_ENTRY ((struct shape){ .has_link = true })
 
 /*
- * Moves `shape` past an instruction. Returns false if the instruction cannot run in such a frame:
- * it starts a function, though one is under way.
+ * Updates `shape` for an instruction. Returns false on a contradiction: the instruction starts a
+ * function, but the shape is that of a function in progress.
  */
 bool shape_advance(struct shape *shape, uint32_t word);
 

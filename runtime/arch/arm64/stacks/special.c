@@ -6,7 +6,7 @@
 
 #include "runtime/arch/arm64/stacks/shape.h"
 
-/* The most instructions between the parts of such code. */
+/* How many instructions may separate the parts of one of these patterns. */
 enum { NEARBY = 8, NEARBY_BYTES = NEARBY * INSTRUCTION_BYTES };
 
 /* mov x8, #number, or the same with w8. */

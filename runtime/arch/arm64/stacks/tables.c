@@ -167,7 +167,10 @@ static bool has_call(const struct machine_code *code, struct code_range range)
 	return false;
 }
 
-/* Takes the rule that the code implies, unless that contradicts the table at a call. */
+/*
+ * Chooses between the table's rule and the one inferred from the code. The inferred rule wins,
+ * unless the two disagree at a call.
+ */
 static void choose(struct review *r, const struct row *stated, const struct row *inferred)
 {
 	const struct code_range range = { max_u64(stated->range.start, inferred->range.start),

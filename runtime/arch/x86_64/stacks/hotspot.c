@@ -40,7 +40,10 @@ uint64_t machine_return_address(const struct machine *machine, uint64_t *stack)
 	return machine_load(machine, machine->registers[REGISTER_STACK]);
 }
 
-/* Without the frame, only the return address is on the stack, which is then not aligned. */
+/*
+ * The stack is aligned if the frame exists. Without the frame only the return address is on it,
+ * which leaves it misaligned.
+ */
 bool machine_has_frame(const struct machine *machine, const struct blob *method,
 		       const struct machine_effect *jump)
 {

@@ -34,7 +34,7 @@ struct unwind_rule fixed_rule_of(enum fixed_rule number, unsigned word)
 	return rule_of_frame_pointer(word);
 }
 
-/* Compilers for this processor describe every instruction. */
+/* On x86, compilers emit unwind rules for every instruction, so the table needs no correcting. */
 bool visit_entry_rules(struct elf_file *file, const struct frame_entry *entry, rule_visitor *visit,
 		       void *context)
 {
