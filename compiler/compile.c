@@ -231,7 +231,10 @@ static void compile_hook(struct compilation *c, struct program_plan *all)
 	size_t nodes = 0;
 
 	all->all = all->clauses;
-	/* Sleepable clauses cannot fault, and must not hold scratch for ERROR while they sleep. */
+	/*
+	 * Sleepable clauses get no ERROR clauses. They cannot fault, and must not hold scratch for
+	 * ERROR while they sleep.
+	 */
 	if (!all->hook->may_sleep)
 		all->on_error = c->on_error;
 	all->firing_variables = find_firing_variables(c->layout.arena, all);

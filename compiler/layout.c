@@ -12,7 +12,10 @@ enum {
 	/* Room for programs that are compiled later, which add little but counters. */
 	SPARE_GLOBAL_BYTES = 64 << 10,
 	SPARE_COUNTERS = 1024,
-	/* So few CPUs seldom write at the same instant, and get smaller programs instead. */
+	/*
+	 * With no more CPUs than this, two seldom write at the same instant. Programs then do
+	 * without per-CPU buffers and counters, and are smaller.
+	 */
 	FEW_CPUS = 4,
 	COUNTER_COPIES_MAX = 256,
 };
@@ -97,7 +100,10 @@ static bool is_for_many_cpus(const struct layout *layout)
 uint32_t layout_reserve(struct layout *layout, uint32_t map, uint64_t size)
 {
 	const uint32_t offset = map_at(layout, map)->value_size;
-	/* A global that CPUs write must not slow down those that read its neighbour. */
+	/*
+	 * Give each global its own cache line, so that writes to it do not slow down the readers of
+	 * its neighbour.
+	 */
 	const uint64_t unit = map == 0 && is_for_many_cpus(layout) ? CACHE_LINE_BYTES : 8;
 
 	/* Saturate instead of wrapping, so that an excessive size is detected and refused. */
@@ -209,7 +215,10 @@ static void plan_for_cpus(struct object *object, const struct tracer_facts *trac
 		object->counter_copies *= 2;
 	while (is_sized && bytes / 2 >= max_u64(settings->buffer_bytes, CPU_BUFFER_BYTES_MIN))
 		bytes /= 2;
-	/* Stamps from a clock that the CPUs share would cost more than the ring's lock. */
+	/*
+	 * If the CPUs share one clock device, reading it for time stamps would cost more than the
+	 * shared ring's lock.
+	 */
 	if (settings->cpu_buffers != USUAL_CPU_BUFFERS || tracer->has_cpu_clock)
 		object->cpu_buffers = (struct cpu_buffer_shape){ count, bytes };
 }
@@ -517,7 +526,7 @@ void layout_leave_room(struct layout *layout)
 
 void layout_reopen(struct layout *layout, const struct script *script)
 {
-	/* One more for the compiler's own variable, `continuation`. */
+	/* One extra, for the compiler's own variable `continuation`. */
 	const size_t count = script->variable_count + 1;
 	struct variable_home *homes = ARENA_ARRAY(layout->arena, struct variable_home, count);
 

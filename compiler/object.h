@@ -129,7 +129,10 @@ static inline bool accumulator_has_count(enum aggregation aggregation)
 	return aggregation >= AGGREGATION_AVERAGE && aggregation <= AGGREGATION_DEVIATION;
 }
 
-/* XOR with this makes a minimum or a maximum the largest unsigned number, and back again. */
+/*
+ * XOR with this mask turns the minimum or maximum of some values into their unsigned maximum, and
+ * back again.
+ */
 static inline int64_t extreme_mask(enum aggregation aggregation, bool is_signed)
 {
 	return (aggregation == AGGREGATION_MINIMUM ? -1 : 0) ^ (is_signed ? INT64_MIN : 0);
@@ -175,7 +178,10 @@ struct table {
 	bool is_never_printed;
 	bool has_decimal_pointer_keys;
 	bool is_deferred; /* see struct table_traits */
-	/* Cleared rows take room from new ones, so they must be deleted at once. */
+	/*
+	 * The table's size is limited and cleared rows count against it, so they must be deleted at
+	 * once.
+	 */
 	bool has_exact_room;
 	/* Each clear sends a record, so that the runtime can keep the cleared rows. */
 	bool keeps_rows;

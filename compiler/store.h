@@ -23,9 +23,9 @@
 enum { SEGMENTS_MAX = 6, SPARES_MAX = 16384 };
 
 /*
- * If a script asks for a table's length, programs count the keys that they add and delete. A
- * generation uses the counter of its number modulo KEY_COUNTS, and each clear resets the counter
- * that is half way round from the current one.
+ * If a script asks for a table's length, programs count the keys that they add and delete. The
+ * counters form a ring: generation N uses counter N modulo KEY_COUNTS, and each clear resets the
+ * counter on the opposite side of the ring.
  */
 enum { KEY_COUNTS = 64 };
 
@@ -51,7 +51,10 @@ struct store {
 	uint32_t state_offset; /* the offset of its struct store_state in MAP_GLOBALS */
 	enum spare_need spares;
 	uint32_t counts_offset; /* of its KEY_COUNTS counters in MAP_GLOBALS; 0 if it has none */
-	/* `holds_aggregations` is false for those that must have each key once, like an array. */
+	/*
+	 * `holds_aggregations` is false for aggregations that, like arrays, must have each key only
+	 * once.
+	 */
 	bool holds_aggregations, holds_long_keys;
 	bool is_summed; /* programs add up its per-CPU values, so it must stay per-CPU */
 	bool is_walked; /* programs loop over its keys, and find all of its segments in `later` */

@@ -4,14 +4,17 @@
 
 enum {
 	POWER_KEYS_MAX = 8192,
-	BINARY_POWERS =
-		64, /* the buckets of a binary histogram from 0 up, if none is cut in parts */
+	/* The buckets of a binary histogram from 0 up, if none is subdivided. */
+	BINARY_POWERS = 64,
 	/* Older kernels allow a program 64 maps, so further tables share stores of similar size. */
 	TABLES_WITH_OWN_STORES = 24,
 	/* The capacity of each of the two hash maps that a growing table starts with. */
 	FIRST_KEYS = ORDINARY_KEYS / 2,
 	FIRST_LONG_KEYS = FIRST_KEYS / 8,
-	/* A loop in a kernel probe searches all the room in a hash map, so the first is small. */
+	/*
+	 * A loop in a kernel probe visits every bucket of a hash map, used or not, so the first map
+	 * is small.
+	 */
 	FIRST_WALKED_KEYS = 4096,
 	PREALLOCATED_KEYS_MAX = 8192,
 	PREALLOCATED_BYTES_MAX = 16 << 20,
@@ -307,7 +310,10 @@ static uint32_t key_limit(const struct variable *variable, const struct table *t
 	/* The user's limit applies to the script's tables, not to the internal table of calls. */
 	if (table->holds_calls)
 		return 0;
-	/* Otherwise single values that share a store would share the limit too. */
+	/*
+	 * A map without keys gets no limit, or keyless maps that share a store would share the
+	 * limit too.
+	 */
 	if (!table->keys.count && !has_bucket_key(table->aggregation) && table->is_deferred)
 		return 0;
 	return variable->most_keys ? variable->most_keys : (uint32_t)chosen;

@@ -43,7 +43,10 @@ enum {
 /* An upper bound on the descriptors seen. It is updated with OR, which is atomic; a maximum is not. */
 long ceiling;
 
-/* Descendants, and a group's processes, are numbered once they make a descriptor, for END to go through. */
+/*
+ * How many processes have a number. A descendant, or a member of a group, gets one when it first
+ * makes a descriptor, so that END can go through them.
+ */
 long enrolled;
 
 void enrol(long process)
@@ -63,7 +66,10 @@ long identity_of(struct file *file)
 	return (long)file ^ file_inodeid(file);
 }
 
-/* Adds a descriptor to `known`: those made during the trace, and after survey() all others too. */
+/*
+ * Adds a descriptor to `known`, which has those made during the trace and, after survey(), the
+ * older ones too.
+ */
 void note(long process, long fd, struct file *file)
 {
 	known[process, fd] = identity_of(file);

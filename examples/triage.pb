@@ -225,7 +225,10 @@ void advise(String heading)
 		       "    vtrace cpuprofile 10\n");
 		return;
 	}
-	/* In a long convoy too, some threads wait throughout. And pstack needs a running process. */
+	/*
+	 * When many threads queue for one lock, some wait for the whole trace without being
+	 * deadlocked. Also, pstack needs a running process.
+	 */
 	if (top_kind == STUCK && (kind_ns[MUTEX, top_pid, top_born] > most / 10 || command ||
 				  !exists(survivors, top_pid, top_born)))
 		top_kind = MUTEX;
@@ -315,7 +318,10 @@ int print_growth(int resource, long least, String unit, String tool)
 		advise(verdict);
 		return;
 	}
-	/* A command grows as it starts, and so does some process on any machine. */
+	/*
+	 * Growth counts only for a running target: a command grows as it starts, and on a whole
+	 * machine some process is always growing.
+	 */
 	if (grower_pid && $pid && !command) {
 		print_next("The threads are mostly idle, but the process grows. To see from which code", grower_tool,
 			   grower_pid, grower_born);

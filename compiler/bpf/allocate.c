@@ -19,7 +19,10 @@ enum {
 	/* The kernel allows 512 bytes over all frames, and takes some for each loop it inlines. */
 	STACK_BYTES = 480,
 	LOOP_STACK_BYTES = 32,
-	/* A prelude function called as a subroutine gets the stack of one loop and one routine. */
+	/*
+	 * A prelude function that is called as a subroutine gets as much stack as one loop and one
+	 * routine together.
+	 */
 	SUBROUTINE_STACK_BYTES = LOOP_STACK_BYTES + ROUTINE_STACK_BYTES,
 	/* Stack kept for pointers, and for values still live after the scratch slot is released. */
 	RESERVED_STACK_WORDS = 20,

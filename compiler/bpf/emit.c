@@ -85,7 +85,10 @@ static void emit_range(struct program_emitter *p, uint32_t start, uint32_t end, 
 		note_line(&e->as, it->at);
 		e->is_claimed = e->allocation->is_claimed[at];
 		if (it->is_routine) {
-			/* On Linux 6.1 and 6.12, loops around a call add no verifier visits. */
+			/*
+			 * On Linux 6.1 and 6.12, the verifier does not explore a routine more often
+			 * if more loops surround its call.
+			 */
 			p->visits[it->code] += min_u64(effort, EFFORT_PER_LOOP);
 			e->as.branches += BRANCHES_PER_ROUTINE;
 		}
@@ -221,9 +224,10 @@ static size_t count_maps(const struct program *program, struct arena *arena)
 }
 
 /*
- * Since Linux 6.13, a program's stack may be one for each CPU. Two runs then overwrite each other's
- * pointers if the first is preempted or sleeps, and the kernel crashes. A program that contains a
- * tail call keeps the thread's stack, even if the call is never reached.
+ * Keeps a program on its thread's stack. Since Linux 6.13, the kernel may give a program one stack
+ * for each CPU instead. If a run is preempted or sleeps, another run then overwrites its pointers,
+ * and the kernel crashes. The kernel does not do that to a program that contains a tail call, even
+ * one that is never reached.
  */
 static void keep_thread_stack(struct assembler *as)
 {

@@ -52,8 +52,9 @@ static void attempt(struct assembler *as, enum routine_kind kind)
 		jump_if_held(as, WITHDRAW);
 		asm_jump(as, BPF_JEQ, R0, 0, 0, SUCCEEDED);
 		/*
-		 * A firing is waiting to lock another key exclusively. It can tell which key is
-		 * held only while there is one holder, so proceed only as the first holder.
+		 * Another firing is waiting to lock a different key of this stripe exclusively. It
+		 * can tell which key is held only while there is a single holder, so proceed only
+		 * if we are the first holder.
 		 */
 		asm_jump(as, BPF_JEQ, OWN_BEFORE, 0, 0, SUCCEEDED);
 	} else {

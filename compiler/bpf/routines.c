@@ -118,8 +118,8 @@ static void try_segments(struct writer *w, int32_t first, enum bpf_func_id helpe
 /*
  * Emits an exit that is never taken at run time, but that the verifier explores first. The verifier
  * postpones the other side of each branch until it reaches the end of the program, and limits how
- * many may be pending. With this exit, a call leaves one pending branch, and not all of the
- * routine's.
+ * many may be pending. With this exit, a call leaves one pending branch, instead of one for each
+ * branch in the routine.
  */
 void emit_routine_prologue(struct assembler *as, uint32_t body)
 {

@@ -122,7 +122,10 @@ static int target(const struct emitter *e, const struct instruction *it)
 	return reg < 0 || reg == register_of(e, it->operands[1]) ? T0 : reg;
 }
 
-/* The verifier does not track the contents of scratch. */
+/*
+ * Whether a branch may test the operand directly. That is so for a value in scratch, for example,
+ * whose contents the verifier does not track.
+ */
 static bool needs_no_obscuring(const struct emitter *e, struct operand operand)
 {
 	return operand.kind != OPERAND_REGISTER || e->ir->holds_pointer.items[operand.id] ||

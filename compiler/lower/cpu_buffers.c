@@ -26,9 +26,9 @@ struct operand current_cpu_buffer(struct lowering *l)
 }
 
 /*
- * A CPU can write two records, to different rings, within one tick of the clock. So each stamp is
- * made higher than that CPU's last. A record takes over a nanosecond, so the next tick is higher
- * still.
+ * Gives a record its time stamp. A CPU can write two records, to different rings, within one tick
+ * of the clock, so each stamp is made higher than that CPU's last. The stamps cannot run ahead of
+ * the next tick, since writing a record takes over a nanosecond.
  */
 void stamp_record(struct lowering *l, struct operand buffer, struct operand record)
 {

@@ -46,7 +46,7 @@ struct output_buffer {
 	struct operand length; /* a constant, unless it depends on the firing */
 	uint32_t capacity;
 	bool is_urgent;	 /* the record prints or clears a table, so must not be lost */
-	bool is_awaited; /* that table is deferred, so the runtime must act soon */
+	bool is_awaited; /* the table that it acts on is deferred, so the runtime must act soon */
 	bool is_stamped; /* the word before `memory` is for a stamp; see compiler/cpu_buffers.h */
 	bool may_overflow;
 	bool may_hold; /* the clause starts tentative tracing, whose output is held back */

@@ -69,7 +69,10 @@ static bool clause_any(const struct clause *clause, bool (*test)(const struct no
 	return node_any(clause->predicate, test, context) || node_any(clause->body, test, context);
 }
 
-/* Such hooks also never fire in the idle threads, which all have the id 0. */
+/*
+ * Whether no firing of the clause can interrupt another in the same thread. Such hooks also never
+ * fire in the idle threads, which all have the id 0.
+ */
 static bool fires_once_in_a_thread(const struct clause *clause)
 {
 	vec_each(own, &clause->sites)

@@ -156,7 +156,10 @@ static void count_keys(struct lowering *l, const struct access *access, int64_t 
 		  ir_constant(change));
 }
 
-/* A table with a limit of its own has a counter for each statement that adds to it. */
+/*
+ * The counter for updates lost to a full table. A table with its own limit has one for each
+ * statement that adds to it.
+ */
 static struct operand full_counter(struct lowering *l, const struct access *access)
 {
 	const struct variable *variable = access->variable;

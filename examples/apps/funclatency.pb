@@ -114,7 +114,10 @@ when (too_deep)
 	eprintf("%d calls were not timed, since they were nested over %d deep.\n", too_deep, DEEPEST);
 }
 
-/* The end comes first, so that a probe which is both gives the time between its firings. */
+/*
+ * The clause for the end comes first, so that a probe which is both the end and the start gives the
+ * time between its firings.
+ */
 __thread long began;
 __thread String beginning[128];
 

@@ -14,7 +14,7 @@ when (in_target())
 {
 }
 
-/* This also starts the waits of threads that never wake during the trace. */
+/* This also makes the timeline show the waits of threads that never wake during the trace. */
 @@eachthread:*:begin
 when (in_target() && syscall_name() != "")
 {

@@ -35,7 +35,10 @@ long pages_between(struct address_space *cache, long first, long last)
 	return end > first ? end - first : 0;
 }
 
-/* Adds up the memory nodes, which any one node's list of zones leads to. -1 without the memory controller. */
+/*
+ * The size of the page cache, summed over the memory nodes. Any node's list of zones leads to all
+ * of them. -1 without the memory controller.
+ */
 long cached_megabytes(void)
 {
 	struct mem_cgroup *group = (struct mem_cgroup *)curthread->cgroups->subsys[memory_cgrp_id];
@@ -65,7 +68,10 @@ void show(void)
 	long hits = exchange(wanted, 0);
 	long cached = cached_megabytes();
 
-	/* A write can take back a page that was counted in the previous row. */
+	/*
+	 * A page that was counted as a miss in the previous row may since have been written, and so
+	 * subtracted.
+	 */
 	if (misses < 0)
 		misses = 0;
 	hits = hits > misses ? hits - misses : 0;
@@ -89,7 +95,7 @@ when (in_target() && is_regular(__arg1->mapping))
 	fresh = __arg1;
 }
 
-/* A page that is added only to be written is no miss. */
+/* A page that enters the cache only to be written does not count as a miss. */
 @@tracepoint:writeback:writeback_dirty_folio
 when (in_target() && is_regular(__arg2))
 {

@@ -21,7 +21,10 @@ int access_of_fault(long error_code)
 	return mode | ((error_code & (WRITES | CLEANS_CACHE)) == WRITES ? ON_WRITE : 0);
 }
 
-/* The access that earned the thread its latest signal from a fault, or -1 if that was no page fault. */
+/*
+ * The kind of access that caused the thread's latest signal from a fault; -1 if that was not a page
+ * fault.
+ */
 int access_of_signalled_fault(void) { return access_of_fault(curthread->thread.fault_code); }
 
 /* At a system call's exit: the kernel's result, with a negative code for an error. */

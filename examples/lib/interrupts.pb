@@ -5,7 +5,10 @@
 #pragma vtrace import "timestamped_interval.pb"
 #pragma vtrace import "duration.pb"
 
-/* Without these tracepoints, the timer and other CPUs interrupt through handlers, as devices do. */
+/*
+ * Without these tracepoints, the timer's and other CPUs' interrupts go through ordinary handlers,
+ * as devices' do.
+ */
 #pragma vtrace optional irq_vectors
 
 enum { UNIT = $nanoseconds ? NANOSECONDS : MICROSECONDS };

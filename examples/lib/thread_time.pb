@@ -13,10 +13,10 @@
 enum { RUNNING = 1, RUNNABLE, ASLEEP, FIRST_TOOL_KIND };
 
 /*
- * Accounts are keyed by the task's address, which exec does not change, and only the thread's own
+ * Accounts are keyed by the task's address, which exec does not change. Only the thread's own
  * switches and samples write them. The first look at a sleeping thread could race with those, so it
- * puts the account in `found`, and then sets `is_found`. Nothing is deleted from those two: that would
- * lock the key, and the thread may preempt the clause that holds the lock.
+ * puts the account in `found` instead, and then sets `is_found`. Nothing is deleted from those two
+ * arrays: a deletion locks the key, and the thread could preempt the clause that holds the lock.
  */
 struct account {
 	long pid, born;
@@ -66,8 +66,8 @@ void charge_remainder(struct account account)
 long switches_of(struct task_struct *task) { return task->nvcsw + task->nivcsw; }
 
 /*
- * Ends the account's present state at `now`, given that the thread ran for `ran` of it. If that state is
- * RUNNING, the rest was an absence whose start was not seen.
+ * Ends the account's present state at `now`. The thread was on a CPU for `ran` nanoseconds of it.
+ * If the state is RUNNING, the rest was time off the CPU whose start was not seen.
  */
 struct account settled(struct account account, long task, long ran, long now, int is_unfinished)
 {
@@ -86,9 +86,9 @@ struct account settled(struct account account, long task, long ran, long now, in
 enum { ARRIVING, STAYING, LEAVING };
 
 /*
- * Brings up to date the account of a thread that is on a CPU. Some kernels hide a few switches from
- * probes; the kernel's own count of CPU time, which lags by up to a tick, then tells for how long
- * the thread ran.
+ * Updates the account of a thread that is on a CPU. Some kernels hide a few context switches from
+ * probes. The kernel's own count of CPU time, which lags by up to a tick, then says how long the
+ * thread ran.
  */
 struct account running_account(struct task_struct *task, int move)
 {

@@ -7,7 +7,7 @@ enum {
 	DISK = FIRST_TOOL_KIND,
 	FAULTS,
 	MUTEX,
-	OTHER_LOCK, /* one that futexwait -x does not show */
+	OTHER_LOCK, /* a lock that futexwait -x does not show */
 	NETWORK,
 	CONDITION,
 	EVENTS, /* in epoll */
@@ -19,7 +19,10 @@ enum {
 
 enum { FUTEX_COMMAND = 0x7f, FUTEX_WAIT = 0, FUTEX_LOCK_PI = 6, FUTEX_WAIT_BITSET = 9, FUTEX_LOCK_PI2 = 13 };
 
-/* The value of a lock that has waiters: in glibc, Go and Rust; of a read-write lock; in musl, or if robust. */
+/*
+ * The values of a lock word that has waiters. CONTENDED is for glibc, Go and Rust;
+ * CONTENDED_BY_WRITER for a read-write lock; HAS_WAITERS for musl, and robust mutexes.
+ */
 enum { CONTENDED = 2, CONTENDED_BY_WRITER = 3, HAS_WAITERS = 0x80000000 };
 
 enum { SET_LOCK_AND_WAIT = 7, SET_OPEN_FILE_LOCK_AND_WAIT = 38, FOR_INPUT = 1, FOR_OUTPUT = 4, DNS_PORT = 53 };
@@ -41,7 +44,10 @@ when (!has_tracepoint("page_fault_user") && !__kernelmode && is_timed(curthread)
 	faulted_at[(long)curthread] = user_pc();
 }
 
-/* No sample can interrupt a switch, and find the element locked. */
+/*
+ * The element is deleted at a context switch, since no sample can interrupt that and find it
+ * locked.
+ */
 @@tracepoint:sched:sched_switch
 when (__args->prev_state & TASK_DEAD)
 {
@@ -62,7 +68,9 @@ int kind_of_futex(void)
 
 	if (command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2)
 		return MUTEX;
-	/* musl's conditions wait as a mutex does, but on a word in their own frame. */
+	/*
+	 * musl's condition variables wait as a mutex does, but on a word in their own stack frame.
+	 */
 	if (command == FUTEX_WAIT && syscall_argument(1) - uregs[R_SP] > FRAME_BYTES &&
 	    (value == CONTENDED || (value > HAS_WAITERS && value != ~0U)))
 		return MUTEX;
@@ -93,7 +101,10 @@ int kind_of_socket_wait(int fd, int is_sending)
 	return ticks_from_input_to_output || !tcp->bytes_received ? NETWORK : PERHAPS_NETWORK;
 }
 
-/* Clients poll a socket, and perhaps a descriptor to be interrupted by. Event loops poll more. */
+/*
+ * A client polls one socket, and perhaps a descriptor for interrupting it. An event loop polls
+ * more.
+ */
 int kind_of_poll(struct polled *polled, unsigned count)
 {
 	int kind = ASLEEP;

@@ -8,7 +8,10 @@ enum { ON_WRITE = 0x2, IN_USER_MODE = 0x4, ON_FETCH = 0x10 };
 
 int access_of_fault(long error_code) { return error_code; }
 
-/* The access that earned the thread its latest signal from a fault, or -1 if that was no page fault. */
+/*
+ * The kind of access that caused the thread's latest signal from a fault; -1 if that was not a page
+ * fault.
+ */
 int access_of_signalled_fault(void)
 {
 	enum { PAGE_FAULT_TRAP = 14 };

@@ -80,7 +80,10 @@ void account(struct block block, long allocations)
 	}
 }
 
-/* Changes the totals, unless there is a least age: then recount() does that before each report. */
+/*
+ * Updates the totals. With a minimum age it does nothing, and recount() sums them before each
+ * report.
+ */
 void account_now(struct block block, long allocations)
 {
 	if (!$min_age)
@@ -280,8 +283,8 @@ when (in_target())
 }
 
 /*
- * Mappings. Any part of one can be unmapped, so each has a number that owns its pages, and
- * `mapped_bytes` says how much is left.
+ * Mappings. Any part of a mapping can be unmapped, so each has a number, which is recorded as the
+ * owner of its pages. `mapped_bytes` says how much of it is left.
  */
 
 enum { MAPS_FIXED = 0x10, MAPS_LIBRARY = 0x800, MAPS_STACK = 0x20000, KEEPS_OLD_MAPPING = 4 };
@@ -390,7 +393,10 @@ when (in_target())
 	add_mapping(as_address(__errno ? __arg1 : __rv), __errno ? __arg2 : __arg3, block);
 }
 
-/* The kernel's allocations. Any process may free them, and an address that is reused was freed. */
+/*
+ * The kernel's allocations. Any process may free one. If an address is allocated again, its old
+ * block must have been freed.
+ */
 
 /*
  * Whether these are the flags with which BPF's maps allocate. Recording such an allocation would
@@ -407,7 +413,10 @@ enum { OF_OBJECTS = 1, OF_PAGES, OF_AREAS };
 
 void on_kernel_allocation(int kind, unsigned long address, long size, unsigned flags)
 {
-	/* Processes' memory and the page cache can be moved. They are not the kernel's to leak. */
+	/*
+	 * Movable pages hold processes' memory and the page cache, so they cannot be leaks of the
+	 * kernel's.
+	 */
 	enum { MOVABLE = 8 };
 
 	if (address <= PAGE) /* a failure, or the marker for 0 bytes */
@@ -444,7 +453,10 @@ when (has_tracepoint("alloc_vmap_area"))
 	forget(__arg1);
 }
 
-/* Whether the stack's memory is a map's, is listed in another form, or is only an address for other memory. */
+/*
+ * Whether to hide a stack's allocations: they are for a BPF map, are already listed in another
+ * form, or are only address space for other memory.
+ */
 int is_unwanted(int kind, stktrace_t stack)
 {
 	if (stack_matches(stack, "bpf_mem_refill"))
@@ -460,7 +472,10 @@ int is_unwanted(int kind, stktrace_t stack)
 	       stack_matches(stack, "allocate_slab|new_slab|_slab_alloc|kmalloc_large|cache_grow");
 }
 
-/* Only a stack's names tell what its memory is for, so each is judged before a report. */
+/*
+ * Only a stack's function names tell what its memory is for, so each stack is tested before a
+ * report.
+ */
 void hide_unwanted(void)
 {
 	for (number in kinds) {

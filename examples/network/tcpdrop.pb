@@ -61,9 +61,10 @@ String flag_names(int flags)
 }
 
 /*
- * The kernel often does not say whose packet it drops, as when a firewall does it. So `sockets` has the open
- * ones by namespace and addresses. A packet loses its namespace inside TCP, so each is also under namespace 0.
- * A listener has no remote end, and if it takes any address, no local address.
+ * Records a socket in `sockets`, by namespace and addresses. The kernel often does not say whose
+ * packet it drops, as when a firewall does it, so the socket is looked up there. A packet loses its
+ * namespace inside TCP, so each socket is also stored under namespace 0. A listener has no remote
+ * end, and no local address if it accepts any.
  */
 void set_socket(struct sock *socket, int is_open)
 {

@@ -16,8 +16,9 @@ enum {
 };
 
 /*
- * Whenever a process reserves memory, the kernel asks whether it may use the administrator's share. The
- * tracepoint does not say why a check is made, so this goes by the system call.
+ * Whether the system call reserves memory. The kernel then checks for CAP_SYS_ADMIN, to see whether
+ * the process may use the administrator's reserve. The tracepoint does not say why a check is made,
+ * so this goes by the call.
  */
 int reserves_memory(String call)
 {

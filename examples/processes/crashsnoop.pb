@@ -128,7 +128,10 @@ when (in_target(__args->task) && !is_among(__args->sig, NEVER_FATAL) &&
 	was_signalled[process_of(__args->task)] = 1;
 }
 
-/* A handler that leaves by longjmp is never seen to return, so none is believed to run for very long. */
+/*
+ * A handler that leaves by longjmp is never seen to return, so a handler is assumed to end within a
+ * fixed time.
+ */
 int is_in_handler(void) { return running_handlers && timestamp() - last_handled_at < 10L * SECONDS; }
 
 /* A handler that reports a crash may fault too, as Java's does. The first signal is the one that matters. */

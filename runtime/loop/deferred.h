@@ -1,10 +1,10 @@
 /*
- * Prints, clears and zeroes deferred tables. Programs only send the action, and the runtime carries
- * it out on the table as it is by then, once the whole firing has ended.
+ * Prints, clears and zeroes deferred tables, which are bpftrace's maps. A program only sends the
+ * action. The runtime carries it out once the whole firing has ended, on the table as it is then.
  *
- * So from the first such action on, the firing's entries wait in a queue. That also shows whether a
- * print is followed by a clear. If so, the table's generation ends before the print, and no update
- * can fall between the two.
+ * So the first such action, and all of the firing's later ones, wait in a queue. The queue also
+ * shows whether a print is followed by a clear. If so, the table's generation ends before the
+ * print, so that no update falls between the two.
  */
 #pragma once
 

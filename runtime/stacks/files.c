@@ -278,8 +278,8 @@ void stacks_expect(struct stacks *stacks, int32_t pid, const char *command)
 	if (command)
 		preload_command(stacks, command);
 	/*
-	 * Until its exec, a command has only vtrace's files. Record its present tag, so that it is
-	 * skipped until then.
+	 * Until its exec, a command has only vtrace's files. Record the tag of its present address
+	 * space, so that it is skipped until the tag changes.
 	 */
 	if (pid)
 		vec_push(&stacks->arena, &stacks->preloaded,

@@ -101,8 +101,8 @@ static bool recover(const struct walker *w, struct recovery recovery, uint64_t *
 }
 
 /*
- * Finds the stack pointer again, after a callee was unwound by a frame pointer that does not tell
- * it. Must match find_lost_stack() in the prelude.
+ * Recovers the stack pointer after a callee was unwound by its frame pointer, which on arm64 does
+ * not give the caller's stack pointer. Must match find_lost_stack() in the prelude.
  */
 static void find_lost_stack(struct walker *w, const struct unwind_rule *rule)
 {
@@ -196,7 +196,10 @@ static bool leads_to_code(const struct walker *w, const struct unwind_rule *rule
 	       locate(&trial, trial.state.registers[REGISTER_PC] - 1).is_code;
 }
 
-/* Whether the return address could be anywhere but beside the saved frame pointer. */
+/*
+ * Whether the code may have no frame yet, so that its return address is not beside the saved frame
+ * pointer.
+ */
 static bool may_be_frameless(struct walker *w)
 {
 	uint64_t slot = w->state.registers[REGISTER_STACK], value = 0;
@@ -241,7 +244,7 @@ static bool step_native(struct walker *w, const struct unwind_rule *rule, bool h
 {
 	const bool has_table = !(rule->flags & RULE_IS_INFERRED);
 	const bool is_innermost = w->state.is_innermost;
-	/* A goroutine's record is not in the copy of the stack. */
+	/* Go's struct g, which would lead to the goroutine's stack, is not in the copied memory. */
 	const bool switches = rule->flags & (RULE_SWITCHES | RULE_RESUMES_GOROUTINE);
 
 	*flaw = switches ? FLAW_SWITCH : FLAW_NO_RULE;

@@ -29,8 +29,9 @@ static bool is_saved_or_same(struct recovery recovery)
 }
 
 /*
- * Whether the caller's stack pointer is at a fixed distance from the stack or frame pointer, and
- * each other register is unchanged or saved at a fixed distance from that. The return address may
+ * Whether the rule is plain, which lets BPF follow it by a faster path. The caller's stack pointer
+ * must be at a fixed distance from the stack or frame pointer. Each other register must be
+ * unchanged, or saved at a fixed distance from the caller's stack pointer. The return address may
  * also be in the link register.
  */
 static bool is_plain(const struct unwind_rule *rule)

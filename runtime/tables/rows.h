@@ -32,10 +32,10 @@ struct column {
 /*
  * A table's contents at one moment.
  *
- * A deferred table reaches the output format's print_table(), or at exit its print_summary(), ready
- * to show. Its rows are in order and cut to the number asked for, and value cells and buckets are
- * already divided. For AGGREGATION_STATISTICS the value cell is the average. A table without keys
- * that is printed while empty has one row of zeros, unless it has buckets.
+ * A deferred table is ready to show when it reaches the output format's print_table(), or at exit
+ * its print_summary(). Its rows are in order and cut to the number asked for, and value cells and
+ * buckets are already divided. For AGGREGATION_STATISTICS the value cell is the average. A table
+ * without keys that is printed while empty has one row of zeros, unless it has buckets.
  */
 struct snapshot {
 	const struct table *table;
@@ -48,11 +48,14 @@ struct snapshot {
 	bool may_repeat_keys; /* read from several maps, and not yet merged */
 };
 
-/* The accumulators of a time series are of different periods, so the later one replaces `sum`. */
+/*
+ * Adds an accumulator to `sum`. In a time series the two may be of different periods; the later one
+ * is then kept.
+ */
 void accumulator_add(enum aggregation aggregation, struct accumulator *sum,
 		     const struct accumulator *more);
 
-/* Divides by the sign of `type`. `divisor` is above 0. */
+/* Divides as signed or unsigned, as `type` says. `divisor` is above 0. */
 int64_t quotient(const struct type *type, int64_t value, int64_t divisor);
 
 /* The aggregation's result, such as the average. For a histogram, the total count. */

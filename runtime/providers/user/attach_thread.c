@@ -3,7 +3,7 @@
 #include "runtime/base/message.h"
 #include "runtime/providers/user/watch.h"
 
-/* How long to wait before a process that has lost that thread is taken to live on. */
+/* How long to wait, after that thread ends, to see whether the whole process is exiting. */
 #define SURVIVAL_TIME (25 * MILLISECOND)
 
 void attach_thread_replace(struct uft_state *state, struct watch *watch, bool is_stopped)

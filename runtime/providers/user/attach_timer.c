@@ -1,7 +1,8 @@
 /*
- * On Linux 6.1, a thread that waits in a probe holds a lock of its CPU. A second thread may need
- * that lock while it is in another probe, and vtrace cannot attach at that probe until it leaves.
- * The waiting threads must then give up, so a thread of vtrace watches for that state.
+ * Breaks a deadlock on Linux 6.1. A thread that waits for vtrace in a probe holds a per-CPU lock. A
+ * second thread, in another probe, may need that lock, and vtrace cannot attach at that probe until
+ * the second thread leaves it. So a thread of vtrace watches for this state, and makes the waiting
+ * threads give up.
  */
 #include <fcntl.h>
 #include <poll.h>
@@ -13,10 +14,13 @@
 #include "runtime/process/signals.h"
 #include "runtime/providers/user/private.h"
 
-/* A thread that is merely passing through the probe leaves it sooner. */
+/*
+ * The attaching thread must be blocked at this many checks in a row. A traced thread that is merely
+ * passing through the probe would have left it by then.
+ */
 enum { CHECK_PERIOD_MS = 10, CHECKS = 5 };
 
-/* Whether the attaching thread sleeps until the threads in a probe have left it. */
+/* Whether the attaching thread is asleep in the kernel, waiting for threads to leave a probe. */
 static bool is_blocked(int wchan_fd)
 {
 	char function[64] = "";
@@ -33,7 +37,9 @@ static void *watch(void *argument)
 
 	while (poll(&(struct pollfd){ .fd = timer->stop_fd, .events = POLLIN }, 1,
 		    CHECK_PERIOD_MS) < 1) {
-		/* Each attachment sets a deadline of its own. */
+		/*
+		 * Each attachment sets a new deadline, so a change of deadline restarts the count.
+		 */
 		uint64_t deadline = __atomic_load_n(timer->deadline, __ATOMIC_SEQ_CST);
 
 		checks = deadline == watched && is_blocked(timer->wchan_fd) ? checks + 1 : 0;

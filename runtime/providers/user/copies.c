@@ -236,7 +236,8 @@ static void add_program(struct uft_state *state, struct arena *scratch, int32_t 
 
 /*
  * Adds a library's code ranges, found from any mapping of it. Even its ELF header may have been
- * replaced, since that can share a page with code. So can two segments, and then both are tried.
+ * replaced, since that can share a page with code. Two segments can share a page too, and then both
+ * are tried.
  */
 static void add_library(struct arena *scratch, struct elf_file *file,
 			const struct mapping_list *mappings, struct mapped_texts *texts)

@@ -86,7 +86,10 @@ static bool await_choice(struct request *r, const struct uft_module *module,
 	return true;
 }
 
-/* The code at an indirect function's own symbol, for when its choice cannot be known. */
+/*
+ * Returns the indirect function's resolver, to be probed when the code that it chooses cannot be
+ * known.
+ */
 static const struct elf_function *as_resolver(struct request *r,
 					      const struct elf_function *function)
 {

@@ -22,7 +22,10 @@
 /* The journal has no record of a process that is renamed, or moved to another cgroup. */
 #define SEARCH_PERIOD (250 * MILLISECOND)
 #define REPORT_PERIOD SECOND
-/* A member waits for vtrace at any file that it maps later than this. */
+/*
+ * A member that maps a probed file later than this after joining has missed nothing, since by then
+ * it waits for vtrace at each new file.
+ */
 #define LONGEST_START SECOND
 
 struct order {
@@ -47,7 +50,7 @@ struct group_member {
 	uint64_t joined_at;
 	bool is_late;	    /* it ran as a member before it had breakpoints */
 	bool is_starting;   /* it joined by exec, and its program is not known yet */
-	bool is_just_found; /* by a search, so the note of its exec may still be unread */
+	bool is_just_found; /* found by a search of /proc, so its exec's note may be unread */
 	bool has_left;
 };
 
@@ -82,7 +85,10 @@ bool group_is_open(const struct uft_state *state)
 	return selection_of(state) && !selection_of(state)->pids.count;
 }
 
-/* Whoever runs a program that has the group's name is a member, unless a link gave it another. */
+/*
+ * Any process that runs a program with the group's name is a member, unless a symbolic link gave it
+ * another name. So probes in that program can be set for every process.
+ */
 int32_t group_scope_of(const struct uft_state *state, struct elf_file *file)
 {
 	const struct selection *selection = selection_of(state);

@@ -32,11 +32,11 @@ void group_take_note(struct uft_state *state, const struct note *note);
 void group_admit(struct uft_state *state, int32_t pid);
 void group_note_file(struct uft_state *state, int32_t pid, struct elf_file *file);
 
-/* Attaches what members lack. */
+/* Attaches the breakpoints that members do not have yet. */
 void group_catch_up(struct uft_state *state);
 
 /* Now and then, looks for processes that joined or left unnoticed, and reports the late ones. */
 void group_update(struct uft_state *state, uint64_t now);
-/* Reports the last of those. */
+/* Reports the late members that group_update() has not yet reported. */
 void group_finish(struct uft_state *state);
 void group_close(struct uft_state *state);

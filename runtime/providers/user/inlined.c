@@ -81,8 +81,9 @@ static bool has_exit_probe(struct search *s, struct source_function *function)
 }
 
 /*
- * Whether an exit's search counts the function's inlined calls as lost. A function without code of
- * its own is not matched at all, and a built-in pattern wants only real calls.
+ * Whether the search for exits must count the function's inlined calls as lost, since they have no
+ * exit. It need not if the function has no code of its own, and so is not matched at all; nor for a
+ * built-in pattern, which wants only real calls.
  */
 static bool counts_missing_exits(const struct request *r, const struct source_function *function)
 {

@@ -27,7 +27,10 @@ void overwrites_watch(struct uft_state *state, struct elf_file *file)
 		return;
 	own->write_watch = inotify_add_watch(state->host->writes_fd, file->handle,
 					     IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE);
-	/* The command waits or is stopped instead, and could not be stopped while it was held. */
+	/*
+	 * The gate exempts the command of -c, which waits or is stopped instead. While the gate
+	 * held it, it could not be stopped.
+	 */
 	if (!state->gate)
 		state->gate = open_gate_new(state->context->command ? state->context->target : 0);
 	open_gate_watch(state->gate, file->handle);

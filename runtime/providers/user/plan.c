@@ -220,7 +220,7 @@ static void add_point(struct plan *plan, const struct uft_place *place, uint64_t
 static void add_site(struct planner *p, const struct probe_site *site)
 {
 	const struct uft_place *place = place_of(p, site);
-	/* Another site may have the same entry, and adding that twice does no harm. */
+	/* Another site may have the same entry. Adding an entry twice does no harm. */
 	struct draft *draft = draft_for(p, site, site->asks_runtime ? 'w' : 'm');
 
 	if (!draft)
@@ -428,7 +428,10 @@ static void add_remap_wait(struct plan *plan, uint64_t address, uint64_t selecto
 		 { address, make_cookie(plan, USER_BEFORE_REMAP, 0, 0) | selector, PASS_JUMP });
 }
 
-/* 0 if there is none. A stub's flow is not followed, since that would cover the whole PLT. */
+/*
+ * The address for a breakpoint at the function's entry, or 0. A PLT stub's control flow is not
+ * followed, since that would cover the whole PLT.
+ */
 static uint64_t probeable_entry(struct text *text, uint64_t function)
 {
 	if (text_is_stub(text, function)) {
@@ -571,7 +574,10 @@ static bool find_function(struct uft_state *state, struct elf_file *file, const 
 
 struct plan *plan_waits(struct uft_state *state, struct elf_file *file, int32_t pid)
 {
-	/* _dl_debug_state is ld.so's hook for debuggers. The last two take a program's path. */
+	/*
+	 * _dl_debug_state is ld.so's hook for debuggers. The last two functions take the path of a
+	 * program to run.
+	 */
 	static const struct {
 		const char *name;
 		enum user_event event;

@@ -37,7 +37,7 @@ struct request {
 	/* A message about the first inlined call that cannot be counted, and why. */
 	const char *unseen;
 	size_t uncounted_sites; /* those in `taken` that only count a loss */
-	const char *missed;	/* like `unseen`, for a call that has not even such a site */
+	const char *missed;	/* like `unseen`, for a call that cannot even count a loss */
 };
 
 /* request.c */

@@ -1,6 +1,7 @@
 /*
- * A watchpoint's program keeps the last value, so it serves one process. The clauses are compiled
- * again for each process that comes later.
+ * Gives each process a watchpoint of its own. A watchpoint's program remembers the last value, so
+ * it can serve only one process. The clauses are therefore compiled again for each process that
+ * comes later.
  */
 #include "runtime/providers/user/watchpoint_spread.h"
 

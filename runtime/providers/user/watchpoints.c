@@ -40,7 +40,7 @@ struct watchpoint {
 	VEC(struct attachment) attachments;
 	int memory_fd; /* /proc/PID/mem while it is set, which reads as empty after an exec */
 	bool awaits_exec;
-	bool is_removed; /* for good, since it kept the process from running */
+	bool is_removed; /* permanently, since it kept the process from running */
 	bool is_stale;	 /* it was out of date at the last poll */
 };
 

@@ -512,8 +512,8 @@ static void examine_unit(struct debug_unit *unit, Dwarf_Lines *lines, size_t cou
 }
 
 /*
- * The function before this one may end with rows that have no code, and so have this one's address.
- * This one starts at the row that is nearest to its declaration.
+ * The previous function may end with line table rows that have no code, and so have this function's
+ * address. This function's rows start at the one that is nearest to its declaration.
  */
 static void drop_earlier_rows(struct function_body *body, const struct instance *own)
 {

@@ -97,7 +97,7 @@ const struct type *dwarf_types_record(struct dwarf_types *types, Dwarf_Die *die,
 
 /* The language of the unit that holds the entry, or -1. */
 int dwarf_language_of(Dwarf_Die *die);
-/* `user` is an entry that has this type. */
+/* Whether a type is from C code. `user` is a DWARF entry that has this type. */
 bool dwarf_is_written_in_c(Dwarf_Die *type, Dwarf_Die *user);
 /* Describes the type `die`, which converts to `type`. */
 struct value_layout dwarf_value_layout(struct dwarf_types *types, Dwarf_Die *die, Dwarf_Die *user,

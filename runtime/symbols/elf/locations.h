@@ -21,7 +21,10 @@ struct vantage {
 	struct bodies *bodies;
 	const struct function_body *body;
 	struct code_position at;
-	/* Its registers are the same as at `at`, except for the program counter. */
+	/*
+	 * The address of the breakpoint, where the registers are the same as at `at`, except for
+	 * the program counter.
+	 */
 	uint64_t breakpoint;
 };
 

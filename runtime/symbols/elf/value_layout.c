@@ -86,7 +86,10 @@ static void survey_type_of(struct contents *contents, Dwarf_Die *owner, int dept
 	}
 }
 
-/* One member that is no float settles how a large record is passed. */
+/*
+ * A large struct is passed in registers only if all its members are floats, so the survey stops at
+ * the first other member.
+ */
 static void survey_members(struct contents *contents, Dwarf_Die *record, int depth)
 {
 	const bool is_large = dwarf_number(record, DW_AT_byte_size, 0) > 2 * (uint64_t)WORD;

@@ -6,7 +6,7 @@
 
 enum { NESTING_MAX = 64, MEMBERS_MAX = 64 };
 
-/* How sure it is that a name means this variable. Among equals, the one declared last wins. */
+/* How likely it is that a name refers to this variable. In a tie, the one declared last wins. */
 enum standing {
 	STANDING_NONE,
 	STANDING_OMITTED, /* only the function's abstract entry has it */

@@ -17,7 +17,10 @@ static bool holds_the_same(const struct region *a, const struct region *b)
 	       a->is_contested == b->is_contested;
 }
 
-/* Whether `lost` is the same file as `found`, recorded when it could not be opened. */
+/*
+ * Whether `lost`, a file that could not be opened when it was recorded, is the same file as
+ * `found`.
+ */
 static bool stands_for(const struct binary *lost, const struct binary *found)
 {
 	return lost && found && !lost->file.is_open &&

@@ -2,11 +2,11 @@
  * Infers unwind rules from the instructions of code that has no unwind information, such as musl,
  * the vDSO and the PLT.
  *
- * The frame's shape is known at a function's entry, and is carried forwards along the control flow.
- * What remains is settled by trial: a call may never return, and code that only an indirect jump
- * reaches may be a function or a case of a switch. A trial is undone if it leads to a
- * contradiction, such as a return with part of the frame left. Code for which every trial fails
- * gets no rule.
+ * The frame's layout, called its shape, is known at a function's entry, and is carried forwards
+ * along the control flow. The rest must be guessed: a call may or may not return, and code that
+ * only an indirect jump reaches may be a function or a case of a switch. Each guess is a trial,
+ * which is undone if it leads to a contradiction, such as a return with part of the frame left.
+ * Code for which every trial fails gets no rule.
  */
 #include <string.h>
 
