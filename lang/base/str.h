@@ -11,6 +11,12 @@ static inline bool starts_with(const char *text, const char *prefix)
 	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* Either string may be NULL. */
+static inline bool same_text(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
 /* `prefixes` ends with NULL. */
 static inline bool starts_with_any(const char *text, const char *const *prefixes)
 {

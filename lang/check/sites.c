@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lang/base/bits.h"
+#include "lang/base/str.h"
 #include "lang/check/checker.h"
 
 enum { NUMBER_DIGITS = 10 }; /* the most decimal digits in a 32-bit number */
@@ -57,11 +58,6 @@ static struct answer describe_value(const struct probe_value *value, const struc
 		answer.source.is_signed = read_as->is_signed;
 	}
 	return answer;
-}
-
-static bool same_text(const char *a, const char *b)
-{
-	return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
 static uint32_t argument_index(const struct probe_site *site, const struct question *question)

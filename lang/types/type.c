@@ -4,6 +4,7 @@
 
 #include "lang/base/bits.h"
 #include "lang/base/dict.h"
+#include "lang/base/str.h"
 #include "lang/types/opaque.h"
 
 #define INTEGER(spelling, bytes, sign)                                                         \
@@ -167,11 +168,6 @@ struct comparison {
 	VEC(const struct type *) pending;
 };
 
-static bool same_name(const char *a, const char *b)
-{
-	return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 /* Compares all but the members of records, which are left for later. */
 static bool start_comparing(struct comparison *c, const struct type *a, const struct type *b)
 {
@@ -182,7 +178,7 @@ static bool start_comparing(struct comparison *c, const struct type *a, const st
 	if (a->kind == TYPE_POINTER || a->kind == TYPE_FUNCTION || a->kind == TYPE_ARRAY)
 		return (a->kind != TYPE_ARRAY || a->length == b->length) &&
 		       start_comparing(c, a->target, b->target);
-	if (!type_is_record(a) || !same_name(a->name, b->name))
+	if (!type_is_record(a) || !same_text(a->name, b->name))
 		return false;
 
 	const struct type *partner = dict_get_number(&c->partners, (uintptr_t)a->record);
@@ -202,7 +198,7 @@ static bool compare_members(struct comparison *c, const struct record *a, const 
 	for (size_t i = 0; i < a->members.count; i++) {
 		const struct member *x = &a->members.items[i], *y = &b->members.items[i];
 
-		if (!same_name(x->name, y->name) || x->bit_offset != y->bit_offset ||
+		if (!same_text(x->name, y->name) || x->bit_offset != y->bit_offset ||
 		    x->bit_width != y->bit_width || !start_comparing(c, x->type, y->type))
 			return false;
 	}

@@ -84,6 +84,33 @@ enum { NONE = SYSCALL_NO_NUMBER };
 	CALL(rseq_slice_yield, 471, 471), \
 	CALL(fchroot, 472, 472)
 
+/* Calls for large files and 32-bit ids, which 32-bit ARM numbers as i386 does. */
+#define WIDENED_CALLS \
+	CALL(stat64, NONE, 195), \
+	CALL(lstat64, NONE, 196), \
+	CALL(fstat64, NONE, 197), \
+	CALL(lchown32, NONE, 198), \
+	CALL(getuid32, NONE, 199), \
+	CALL(getgid32, NONE, 200), \
+	CALL(geteuid32, NONE, 201), \
+	CALL(getegid32, NONE, 202), \
+	CALL(setreuid32, NONE, 203), \
+	CALL(setregid32, NONE, 204), \
+	CALL(getgroups32, NONE, 205), \
+	CALL(setgroups32, NONE, 206), \
+	CALL(fchown32, NONE, 207), \
+	CALL(setresuid32, NONE, 208), \
+	CALL(getresuid32, NONE, 209), \
+	CALL(setresgid32, NONE, 210), \
+	CALL(getresgid32, NONE, 211), \
+	CALL(chown32, NONE, 212), \
+	CALL(setuid32, NONE, 213), \
+	CALL(setgid32, NONE, 214), \
+	CALL(setfsuid32, NONE, 215), \
+	CALL(setfsgid32, NONE, 216), \
+	CALL(fcntl64, NONE, 221), \
+	CALL(sendfile64, NONE, 239)
+
 /* The calls that give 32-bit programs 64-bit times also have the same numbers everywhere. */
 #define TIME64_CALLS \
 	CALL(clock_gettime64, NONE, 403), \
