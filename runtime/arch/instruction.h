@@ -58,7 +58,8 @@ struct machine_instruction {
 	bool may_return_elsewhere; /* a return that takes its address from an unusual place */
 	bool can_be_probed;
 	/*
-	 * Recent kernels replace it with a call, which overwrites the data below the stack pointer.
+	 * Recent kernels replace such an instruction with a call when it is probed, which
+	 * overwrites the data below the stack pointer.
 	 */
 	bool may_become_call;
 };
@@ -130,7 +131,10 @@ bool instruction_uses_result(const struct machine_code *code, uint64_t address);
  * to, or 0.
  */
 uint64_t instruction_find_call(const struct machine_code *code, uint64_t address, uint64_t callee);
-/* The same for a jump with a full displacement. Returns the address after it, or 0. */
+/*
+ * Like instruction_find_call(), for a jump with a full-size displacement. Returns the address after
+ * it, or 0.
+ */
 uint64_t instruction_find_jump(const struct machine_code *code, uint64_t address, uint64_t target);
 
 /*

@@ -94,7 +94,10 @@ struct syscall_condition {
 /* An alias makes probes on the call `name` fire for the call `call` too. */
 struct syscall_alias {
 	const char *name, *call;
-	/* The arguments of `name`. If none is given, they are those of `call`. */
+	/*
+	 * Where the arguments of `name` are in `call`. If none is given, they are the same as those
+	 * of `call`.
+	 */
 	struct syscall_source arguments[SYSCALL_ARGUMENTS];
 	/* the alias applies only if this holds; always, if it is unset */
 	struct syscall_condition when;

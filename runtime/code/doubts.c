@@ -115,7 +115,10 @@ static const char *doubt_unmarked_line(struct line_copy line, const struct surve
 {
 	const struct source_function *function = line.instance->function;
 
-	/* The head of a loop starts once before the loop, and once at the end of each iteration. */
+	/*
+	 * The `for` or `while` line of a loop should have two starts: one before the loop, and one
+	 * at the end of each iteration.
+	 */
 	if (it->is_repeat && it->closes_loop)
 		return start_count != 2 || it->closes_loop_without_call
 			       ? "the compiler may have unrolled its loop, or dropped a test"
@@ -155,8 +158,9 @@ static bool has_marker(const struct graph *graph, struct line_copy line)
 }
 
 /*
- * Whether `body` may be that of a loop which became a call of memset() or the like. gcc then drops
- * its marker. Without markers, it looks the same as such a call under an `if`.
+ * Whether `body` may be the body of a loop that the compiler replaced with a call of memset() or
+ * the like. gcc then drops its statement marker. Without markers, it looks the same as such a call
+ * under an `if`.
  */
 static bool may_be_replaced_loop(const struct graph *graph, struct line_copy body)
 {

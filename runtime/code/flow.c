@@ -346,7 +346,10 @@ static void follow_table(struct walk *walk, struct indirect_jump *jump)
 			vec_push(&walk->scratch, &walk->pending, target);
 			jump->has_table = true;
 		} else if (!table.base || !table.count) {
-			/* A table of whole addresses may hold other functions too. */
+			/*
+			 * A table of absolute addresses may list other functions too, so the jump
+			 * may be a tail call.
+			 */
 			jump->has_table &= !table.count;
 			break;
 		}

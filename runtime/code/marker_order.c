@@ -5,7 +5,10 @@
 #define FROM_ENTRY SIZE_MAX
 #define FROM_OUTSIDE (SIZE_MAX - 1)
 
-/* An interpreter's thousands of loops share one head. Examining each would take minutes. */
+/*
+ * The most loops to examine. An interpreter may have thousands that share one head, which would
+ * take minutes.
+ */
 enum { LOOPS_MAX = 64 };
 
 /* Two markers of one instance that can run one directly after the other, as indexes of rows. */
@@ -41,7 +44,7 @@ static bool add_step(struct walk *w, size_t first, size_t end)
 				    : it->is_entry	     ? FROM_ENTRY
 							     : row;
 
-		/* Each jump to the marker gives the same step. */
+		/* Several jumps to the marker may give the same step, so skip repeats. */
 		if (!w->steps->count || vec_last(w->steps).from != from ||
 		    vec_last(w->steps).to != w->to)
 			vec_push(w->graph->arena, w->steps, { from, w->to });

@@ -15,7 +15,7 @@ struct start {
 	uint32_t order;			 /* its firing order among the starts at one address */
 	const char *obstacle; /* NULL, or why it cannot be probed, as part of a sentence */
 	bool is_ambiguous;    /* some paths to it start an execution, and others continue one */
-	bool is_repeat; /* an execution is taken to start here because the code seems to repeat */
+	bool is_repeat; /* the code seems to repeat, so a new execution is assumed to start here */
 	bool is_vectorised; /* one firing may stand for several executions */
 };
 

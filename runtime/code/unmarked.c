@@ -140,7 +140,8 @@ static unsigned progress_on_edge(const struct search *s, const struct graph_node
 		return s->roles[closed->index] == LOOP_ENCLOSING ? PROGRESS_OUTSIDE : progress;
 	/*
 	 * An optimiser may peel a loop's first iteration, and spread its counter updates through
-	 * the body. So the loop's role decides.
+	 * the body. So in optimised code, the loop's role decides whether an execution is under way
+	 * at its head.
 	 */
 	for (size_t i = 0; i < node->loops.count && s->graph->body->is_optimised; i++) {
 		const enum loop_role role = s->roles[node->loops.items[i]->index];
@@ -273,8 +274,8 @@ static void summarise(struct arena *arena, struct stretch *stretch)
 			continue;
 		note_action(arena, stretch, node);
 		/*
-		 * A macro or a `switch` may repeat an operation, but gives every repeat the same
-		 * column.
+		 * A macro or a `switch` may repeat an operation without being a copy, but then
+		 * gives every repeat the same column.
 		 */
 		is_telling |= stretch->weight > WEIGHT_ARITHMETIC ||
 			      node->place.column != stretch->actions.items[0].last->place.column;
@@ -349,8 +350,8 @@ static void drop_reloads(const struct search *s, const struct stretch_list *stre
 }
 
 /*
- * The jump that ends a block has the line of its closing brace. In `} else if (test)`, that is also
- * the line of a test that the jump skips.
+ * Ignores jumps that only end a block. Such a jump has the line of the closing brace. In `} else if
+ * (test)`, that is also the line of a test that the jump skips.
  */
 static void drop_closing_jumps(const struct search *s)
 {

@@ -27,7 +27,10 @@ bool bt_enter_nesting(struct bt_checker *b, struct loc at);
 const struct node *bt_check(struct bt_checker *b, const struct bt_node *syntax);
 /* Like bt_check(), but it must have a value. A struct's char array becomes a string. */
 const struct node *bt_value(struct bt_checker *b, const struct bt_node *syntax);
-/* An integer, bool or pointer, as a 64-bit integer of its own sign. `what` is for the error. */
+/*
+ * An integer, bool or pointer, extended to a 64-bit integer of the same signedness. `what` names it
+ * in an error.
+ */
 const struct node *bt_integer(struct bt_checker *b, const struct bt_node *syntax, const char *what);
 /* These report an error and return false or NULL, unless the value is known when compiling. */
 bool bt_constant(struct bt_checker *b, const struct bt_node *syntax, const char *what,
@@ -35,13 +38,16 @@ bool bt_constant(struct bt_checker *b, const struct bt_node *syntax, const char 
 const char *bt_text(struct bt_checker *b, const struct bt_node *syntax, const char *what);
 /* An integer literal. Its type is the smallest signed one that holds the value. */
 const struct node *bt_literal(struct bt_checker *b, struct loc at, int64_t value);
-/* Wide enough for both int64 and uint64. A literal beyond those is an error. */
+/*
+ * An integer type that is wide enough for both int64 and uint64. A literal outside those two is an
+ * error.
+ */
 __extension__ typedef __int128 bt_exact;
 const struct node *bt_exact_literal(struct bt_checker *b, struct loc at, bt_exact value);
 /* A literal of the smallest unsigned type, as sizeof gives. */
 const struct node *bt_size_literal(struct bt_checker *b, struct loc at, uint64_t value);
 const struct node *bt_bool(struct bt_checker *b, struct loc at, bool value);
-/* Extends an integer, bool or pointer to 64 bits, by its own sign. */
+/* Extends an integer, bool or pointer to 64 bits, according to its own signedness. */
 const struct node *bt_widen(struct bt_checker *b, const struct node *value);
 /* Reads a char array as a string, and takes an array with no length as a pointer. */
 const struct node *bt_as_value(struct bt_checker *b, const struct node *node);

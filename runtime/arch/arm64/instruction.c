@@ -5,7 +5,10 @@
 
 enum { MOST_SKIPPED = 16, REFERENCE_STEPS_MAX = 16, STUB_INSTRUCTIONS_MAX = 7 };
 
-/* The architecture promises progress only if a load-exclusive's store is within 128 bytes. */
+/*
+ * The architecture guarantees progress only if the store-exclusive is within 128 bytes of its
+ * load-exclusive.
+ */
 enum { EXCLUSIVE_INSTRUCTIONS_MAX = 32 };
 
 const struct breakpoint_code breakpoint_code = { { 0xa0, 0x00, 0x20, 0xd4 }, INSTRUCTION_BYTES };
@@ -15,7 +18,10 @@ const struct breakpoint_code breakpoint_code = { { 0xa0, 0x00, 0x20, 0xd4 }, INS
 
 static bool is_steppable_system_instruction(uint32_t word)
 {
-	/* Reading any other register may trap into the kernel, in the middle of the step. */
+	/*
+	 * The system registers that are safe to read. Reading any other may trap into the kernel
+	 * during the single step.
+	 */
 	static const uint32_t reads[] = { 0xd53bd040 /* tpidr_el0 */, 0xd53b4200 /* nzcv */,
 					  0xd53b4400 /* fpcr */, 0xd53b4420 /* fpsr */,
 					  0xd53b00e0 /* dczid_el0 */ };
@@ -234,7 +240,7 @@ bool instruction_is_in_atomic_sequence(const struct machine_code *function, uint
 	return reaches_exclusive_store(function, address, EXCLUSIVE_INSTRUCTIONS_MAX, BRANCHES_MAX);
 }
 
-/* A PLT stub or a veneer changes only the registers that are set aside for it. */
+/* A PLT stub or a veneer changes only x16 and x17, which are reserved for such code. */
 bool instruction_starts_stub(const struct machine_code *code, uint64_t address)
 {
 	uint32_t word;

@@ -21,7 +21,7 @@ enum relocation_kind relocation_kind(unsigned machine, uint64_t type)
 	}
 }
 
-/* The block follows the thread's control block, with the padding that keeps it aligned. */
+/* The thread-local block follows the thread control block, after padding that keeps it aligned. */
 int64_t program_tls_offset(uint64_t address, uint64_t size, uint64_t alignment)
 {
 	const uint64_t control_block = 16;

@@ -2,7 +2,7 @@
 
 #include <sys/auxv.h>
 
-/* glibc has no glibc-hwcaps folders for this processor. */
+/* glibc has no glibc-hwcaps folders on arm64. */
 struct loader_machine loader_machine(struct arena *arena, bool is_32_bit)
 {
 	struct loader_machine machine = { .interpreter = "/lib/ld-linux-armhf.so.3",

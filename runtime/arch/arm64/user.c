@@ -55,7 +55,10 @@ static const struct location *next_on_stack(struct user_call *call, uint64_t siz
 			 .offset = offset, .base = &user_stack_pointer);
 }
 
-/* A value that does not fit goes wholly on the stack, and so do all later ones of its kind. */
+/*
+ * Assigns vector registers to an argument. If it does not fit, it goes wholly on the stack, and so
+ * do all later floating-point arguments.
+ */
 static const struct location *next_in_vectors(struct user_call *call, uint32_t count,
 					      const struct value_layout *layout)
 {

@@ -280,7 +280,7 @@ bool instruction_keeps_registers(const struct machine_code *code, uint64_t addre
 	return may_be_skipped(code, address, true);
 }
 
-/* An atomic update is a single instruction. */
+/* Always false: on x86 an atomic update is a single instruction. */
 bool instruction_is_in_atomic_sequence(const struct machine_code *function, uint64_t address)
 {
 	(void)function;
@@ -299,7 +299,7 @@ bool instruction_starts_stub(const struct machine_code *code, uint64_t address)
 	return false;
 }
 
-/* Linkers for this processor move no instructions. */
+/* Always false: x86 linkers move no instructions. */
 bool instruction_is_displaced(const struct machine_code *code, uint64_t address, uint64_t origin)
 {
 	(void)code;
@@ -321,7 +321,7 @@ bool instruction_jump_table(const struct machine_code *function, uint64_t jump,
 	return false;
 }
 
-/* Compilers keep constants out of the code. */
+/* Finds none: x86 compilers keep constants out of the code. */
 uint64_t instruction_find_literal(const struct machine_code *code, uint64_t address,
 				  struct literal *literal)
 {

@@ -22,7 +22,10 @@ enum relocation_kind relocation_kind(unsigned machine, uint64_t type)
 	}
 }
 
-/* The block lies just below the thread pointer, with the padding that keeps it aligned. */
+/*
+ * The thread-local block lies just below the thread pointer, with the padding that keeps it
+ * aligned.
+ */
 int64_t program_tls_offset(uint64_t address, uint64_t size, uint64_t alignment)
 {
 	return -(int64_t)(size + (alignment ? -(address + size) & (alignment - 1) : 0));

@@ -7,7 +7,7 @@
 
 /* clang-format off */
 #define R(name, member) { #name, offsetof(struct pt_regs, member) / 8 }
-/* The prelude's thread_register() reads those that follow struct pt_regs. */
+/* Names a register that is not in struct pt_regs. The prelude's thread_register() reads those. */
 #define BEYOND(name, index) { #name, sizeof(struct pt_regs) / 8 + (index) }
 
 static const struct named_register registers[] = {

@@ -93,7 +93,10 @@ const struct location *user_result(struct user_call *call, const struct value_la
 	const enum value_class class = layout->class;
 	const bool is_small_record = class == CLASS_SMALL_RECORD || class == CLASS_INTEGER_RECORD;
 
-	/* Such a struct is returned in memory, whose address is a hidden first argument. */
+	/*
+	 * A large struct is returned in memory, and so is any struct in 32-bit code. Its address is
+	 * a hidden first argument.
+	 */
 	if (class == CLASS_LARGE_RECORD || (is_small_record && call->is_32_bit))
 		user_next_argument(call, &(struct value_layout){ .class = CLASS_INTEGER });
 	call->is_lost |= class == CLASS_UNKNOWN;

@@ -37,7 +37,10 @@ static void put_number(struct sink *line, int64_t number, bool is_signed)
 	sink_repeat(line, '"', is_rounded);
 }
 
-/* Returns an empty buffer for text that finish_text() will escape, so nothing else escapes it. */
+/*
+ * Returns an empty buffer for text. Escaping is turned off until finish_text(), which escapes it
+ * for JSON.
+ */
 static struct sink *start_text(struct output *output)
 {
 	struct json *json = output->state;
@@ -240,7 +243,7 @@ static void put_row_name(struct output *output, const struct table *table, const
 	finish_text(output);
 }
 
-/* Appends a member that is a number. `name` has all that comes before the number. */
+/* Appends a numeric member. `name` is all the text that comes before the number. */
 static void put_named(struct sink *line, const char *name, int64_t number, bool is_signed)
 {
 	sink_text(line, name);

@@ -60,7 +60,10 @@ struct span_list used_spans(struct arena *arena, const struct table *table,
 	return spans;
 }
 
-/* Read once, so that a period has the same time whenever it is printed. */
+/*
+ * The wall time of the boot. It is read once, so that a period has the same time whenever it is
+ * printed.
+ */
 static uint64_t boot_time(void)
 {
 	static uint64_t time;

@@ -20,7 +20,7 @@ static const struct conversion_name {
 /* The conversions of C that are errors here. Any other unknown one is plain text. */
 static const char refused_letters[] = "aAeEfFgGn";
 
-/* A `*` is accepted, and means nothing. */
+/* Parses a width or a precision. A `*` is accepted and ignored. */
 static const char *parse_count(const char *at, int32_t *count)
 {
 	if (*at == '*')

@@ -31,7 +31,9 @@ static const enum aggregation functions[COUNT_OF(bt_map_function_builtins)] = {
 	AGGREGATION_BINARY,  AGGREGATION_LINEAR,  AGGREGATION_SERIES,
 };
 
-/* The index of the function's row, or else of the last row. */
+/*
+ * The function's index in bt_map_function_builtins; that of the terminating row if it is unknown.
+ */
 static size_t row_of(const char *name)
 {
 	size_t row = 0;

@@ -41,7 +41,7 @@ static const struct node *check_buf(struct bt_checker *b, const struct bt_node *
 {
 	struct checker *c = b->c;
 	const struct node *data = bt_check(b, bt_child(call, 0));
-	/* max_strlen includes the buffer's length. */
+	/* max_strlen limits the whole buffer, including its length field. */
 	const uint64_t most = max_u64(bt_string_bytes(b), type_uint.size) - type_uint.size;
 
 	if (!is_data(data->type))
@@ -95,7 +95,7 @@ static const struct node *check_write_user(struct bt_checker *b, const struct bt
 	add_child(c, add_child(c, add_child(c, add_child(c, read, copy), zero), length), from);
 	add_child(c, add_child(c, add_child(c, add_child(c, write, to), copy), zero), length);
 
-	/* Nothing is written unless all of it could be read. */
+	/* Write to the process only if the length fits and the whole source could be read. */
 	const struct node *fits =
 		make_binary(c, OP_LESS_EQUAL, at, length, bt_long(b, at, capacity));
 	const struct node *is_read =
@@ -107,7 +107,10 @@ static const struct node *check_write_user(struct bt_checker *b, const struct bt
 					    make_binary(c, OP_EQUAL, at, write, zero))));
 }
 
-/* Compares the values' own bytes, even if they are pointers. Zeros follow the shorter one. */
+/*
+ * memcmp() compares the bytes of the values themselves, even if they are pointers. The shorter
+ * value is padded with zeros.
+ */
 static const struct node *check_memcmp(struct bt_checker *b, const struct bt_node *call)
 {
 	struct checker *c = b->c;
@@ -178,7 +181,7 @@ static const struct node *check_percpu_kaddr(struct bt_checker *b, const struct 
 			       bt_long(b, call->at, areas), bt_number_argument(b, call, 1));
 }
 
-/* A pointer to an integer of the symbol's size, or else of 8 bytes. */
+/* uaddr() gives a pointer to an integer of the symbol's size, or else of 8 bytes. */
 static const struct node *check_uaddr(struct bt_checker *b, const struct bt_node *call)
 {
 	struct checker *c = b->c;
@@ -244,7 +247,10 @@ static const struct node *check_container_of(struct bt_checker *b, const struct 
 		    type_pointer(b->arena, type));
 }
 
-/* The functions that the kernel offers to BPF programs are recognised by their prefix. */
+/*
+ * Tests for a kfunc, a kernel function that BPF programs may call. They are recognised by their
+ * prefix.
+ */
 static const struct node *check_kfunc(struct bt_checker *b, const struct bt_node *call)
 {
 	struct environment *environment = b->c->environment;

@@ -35,7 +35,7 @@ uint64_t bt_size_of(const struct bt_checker *b, const struct type *type)
 	return type->kind == TYPE_STRING ? bt_string_size(b, type) : type_size(type);
 }
 
-/* A value of `type`, whose members are a number and a text. */
+/* Builds an opaque value of `type`, whose two members are `number` and `text`. */
 static const struct node *make_labelled(struct bt_checker *b, const struct bt_node *call,
 					const struct type *type, const struct node *number,
 					const char *text)
@@ -92,7 +92,7 @@ static const struct node *check_cgroup_path(struct bt_checker *b, const struct b
 				     : "*");
 }
 
-/* A cgroup's id is the inode number of its directory. */
+/* cgroupid(path). A cgroup's id is the inode number of its directory. */
 static const struct node *check_cgroupid(struct bt_checker *b, const struct bt_node *call)
 {
 	const char *path = bt_text(b, bt_child(call, 0), bt_argument_name(b, call, 0));

@@ -86,7 +86,7 @@ static const struct node *check_system(struct bt_checker *b, const struct bt_nod
 	return bt_check_formatted(b, call, ACTION_PRINT_COMMAND, 0);
 }
 
-/* The kernel formats the text, and writes it to its trace pipe. */
+/* debugf(): the kernel formats the text, and writes it to its trace pipe. */
 static const struct node *check_debugf(struct bt_checker *b, const struct bt_node *call)
 {
 	struct checker *c = b->c;

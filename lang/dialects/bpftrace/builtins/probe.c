@@ -13,7 +13,7 @@
 
 enum { STACK_ARGUMENTS_MAX = 100, USDT_ARGUMENTS_MAX = 12 };
 
-/* The room for the name of a probe in a file that is mapped later. */
+/* The buffer size for the name of a probe in a file that is mapped later. */
 enum { LATER_NAME_BYTES = 512 };
 
 /* The probe's kind, such as "kprobe"; or "" if the block matches nothing. */
@@ -38,7 +38,10 @@ static bool require_kind(struct bt_checker *b, const char *name, struct loc at, 
 	       !reject(b->c, at, "The %s builtin can not be used with '%s' probes", name, kind);
 }
 
-/* Like require_kind(), for what bpftrace cannot read in a `for` loop. */
+/*
+ * Like require_kind(), for a value from the probe's context, which bpftrace cannot read inside a
+ * `for` loop.
+ */
 static bool require_context(struct bt_checker *b, const char *name, struct loc at,
 			    const char *kinds)
 {
@@ -81,7 +84,9 @@ static uint32_t size_of_names(const struct checker *c)
 	return (uint32_t)min_u64(size, STRING_MAX);
 }
 
-/* The name is a literal, unless the block has so many probes that they must share its code. */
+/*
+ * `probe` is a string literal, unless the block has so many probes that they must share its code.
+ */
 static const struct node *check_probe(struct bt_checker *b, const struct bt_node *call)
 {
 	const struct node *name = ask_site(b->c, ASK_NAME, 0, "probe", call->at);

@@ -11,7 +11,10 @@ struct mode {
 	const char *word, *function;
 };
 
-/* The first mode is the default. `modes` ends with a NULL word. */
+/*
+ * Calls the prelude function for the mode that the call names. The first of `modes` is the default,
+ * and the list ends with a NULL word.
+ */
 static const struct node *call_mode(struct bt_checker *b, const struct bt_node *call,
 				    const struct mode *modes, const struct type *result)
 {

@@ -47,7 +47,10 @@ static bool find_mode(const struct bt_node *word, uint64_t *mode)
 	return false;
 }
 
-/* A flame graph or a profile has one entry for a function, so its frames get no offsets. */
+/*
+ * The stack flags for a mode. A flame graph or a profile has one entry for each function, so its
+ * frames get no offsets.
+ */
 static int64_t flags_of(const struct checker *c, uint64_t mode)
 {
 	const char *format = c->environment->tracer.output_format;

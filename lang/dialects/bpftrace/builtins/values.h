@@ -34,8 +34,8 @@ void bt_read_bytes(struct bt_checker *b, struct node *sequence, const struct nod
 const struct node *bt_address_of_copy(struct bt_checker *b, struct node *sequence,
 				      const struct node *value, uint64_t size);
 /*
- * The address that a pointer or an integer holds, or that of an array's or a string's bytes. `size`
- * bytes may be read there.
+ * The address of the data that a value refers to: what a pointer or an integer holds, or where an
+ * array's or a string's bytes are. `size` bytes may be read there.
  */
 const struct node *bt_address_of_data(struct bt_checker *b, struct node *sequence,
 				      const struct node *value, uint64_t size);

@@ -1,4 +1,4 @@
-/* Casts. */
+/* Checks casts, and reinterprets the bytes of a value as another type. */
 #include <inttypes.h>
 
 #include "lang/dialects/bpftrace/checker.h"

@@ -139,7 +139,10 @@ static bool may_assign(const struct bt_node *syntax)
 	       (syntax->kind == BT_CALL && is_word_in(syntax->text, "delete find"));
 }
 
-/* The right side runs before the key, which matters only if one of them changes something. */
+/*
+ * Checks an assignment's right side. It is evaluated before the key, which matters only if either
+ * has a side effect.
+ */
 static const struct node *check_right_side(struct bt_checker *b, struct bt_map *map,
 					   const struct bt_node *assignment, struct node *sequence)
 {

@@ -1,6 +1,6 @@
 /*
- * Infers the types of maps. A key or a value has the union of the types of all its uses, so the
- * script is checked again until none grows.
+ * Infers the types of maps. A key or a value gets a type that can hold all that the script uses
+ * there, so the script is checked again until no type grows.
  */
 #include "lang/dialects/bpftrace/maps.h"
 
@@ -85,7 +85,10 @@ static void describe_table(struct bt_checker *b, struct bt_map *map)
 	table->evicts = kind && kind->evicts;
 }
 
-/* Call when a type has grown. Earlier uses in this pass must then be checked again. */
+/*
+ * Call when a map's key or value type has grown. Its earlier uses in this pass must then be checked
+ * again.
+ */
 static void note_growth(struct bt_checker *b, struct bt_map *map)
 {
 	struct checker *c = b->c;
@@ -172,7 +175,10 @@ static void name_keys(struct bt_checker *b, struct bt_map *map, const struct bt_
 			 name_of_key(key->kind == BT_TUPLE ? bt_child(key, i) : key));
 }
 
-/* Appends a tuple's members, or else the one value. Returns whether the key is a tuple. */
+/*
+ * Appends a key's columns to `keys`: the members of a tuple, or else the single value. Returns
+ * whether the key is a tuple.
+ */
 static bool flatten_key(struct bt_checker *b, const struct bt_node *key, struct node *sequence,
 			struct node_list *keys)
 {

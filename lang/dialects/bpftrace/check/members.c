@@ -113,7 +113,7 @@ static const struct node *make_index(struct bt_checker *b, struct loc at, const 
 	return element;
 }
 
-/* An index outside the array gives zeros, and a warning. */
+/* Indexes an array with a run-time check. An index out of range gives zeros, and a warning. */
 static const struct node *index_checked(struct bt_checker *b, struct loc at,
 					const struct node *base, const struct node *index,
 					uint64_t length)

@@ -20,7 +20,9 @@ const struct node *bt_condition(struct bt_checker *b, const struct node *value)
 				 : cast(b->c, value, &type_bool);
 }
 
-/* Types a test, whose value is already 0 or 1, as a bool. A branch on it then costs nothing more.
+/*
+ * Gives the type bool to a test whose value is already 0 or 1, with no conversion, so that a branch
+ * on it costs nothing extra.
  */
 static const struct node *as_bool(struct bt_checker *b, const struct node *test, bool is_literal)
 {
@@ -133,7 +135,10 @@ static const struct node *negated_if(struct bt_checker *b, const struct node *is
 		      value);
 }
 
-/* Divides a uint64 and a signed value, in either order. Neither type holds both operands. */
+/*
+ * Divides a uint64 by a signed value, or the reverse. This needs special code, since no 64-bit type
+ * holds both operands.
+ */
 static const struct node *divide_mixed(struct bt_checker *b, enum operator_kind op, struct loc at,
 				       const struct node *left, const struct node *right)
 {
@@ -180,7 +185,7 @@ static const struct node *compute(struct bt_checker *b, enum operator_kind op, s
 	return operator_compares(op) ? as_bool(b, result, false) : cast(b->c, result, type);
 }
 
-/* A zero divisor gives 1, and a warning. */
+/* Division or remainder. A zero divisor gives the result 1, and a warning. */
 static const struct node *divide(struct bt_checker *b, enum operator_kind op, struct loc at,
 				 const struct node *left, const struct node *right)
 {
@@ -242,7 +247,7 @@ static bool is_plain_tuple(const struct type *type)
 	return type_is_tuple(type) && !tuple_has_names(type);
 }
 
-/* For two tuples or records of literals, whose types unify. */
+/* Compares two tuples or records of literals at compile time. Their types must unify. */
 static bool are_same_literals(struct bt_checker *b, const struct node *left,
 			      const struct node *right)
 {
@@ -335,7 +340,10 @@ const struct node *bt_binary(struct bt_checker *b, enum operator_kind op, struct
 	return compare_objects(b, op, at, left, right);
 }
 
-/* `-` and `~` work in the operand's width. The result is then extended by its sign. */
+/*
+ * Checks `-` and `~`, which work in the operand's width. The result is then extended according to
+ * its signedness.
+ */
 static const struct node *invert(struct bt_checker *b, const struct bt_node *syntax,
 				 const struct node *value)
 {

@@ -301,7 +301,10 @@ static const struct node *check_leaving(struct bt_checker *b, const struct bt_no
 				    : NULL;
 	struct node *block = make_block(b, at);
 
-	/* Tests are the only timers under --test. A test's result is its exit status. */
+	/*
+	 * In a test: probe, the returned value is the test's exit status. Under --test, those
+	 * probes are the only ones on timer hooks.
+	 */
 	if (value && c->settings->run_mode == RUN_TESTS &&
 	    ask_site(c, ASK_IS_TIMER, 0, "return", at)->value)
 		return add_child(c, make_intrinsic(c, INTRINSIC_EXIT, "return", at, &type_void),

@@ -44,7 +44,10 @@ const struct type *bt_pointer_to(struct bt_checker *b, const struct type *target
 
 	const uint32_t size = (uint32_t)bt_size_of(b, target);
 
-	/* In memory, a string is a char array. A bare `string` has no length. */
+	/*
+	 * A pointer to a string points at a char array, or at a char if the type is a bare `string`
+	 * with no length.
+	 */
 	return type_pointer(b->arena,
 			    size > 1 ? type_array(b->arena, &type_char_signed, size) : &type_schar);
 }
@@ -177,7 +180,10 @@ static const struct type *resolve_c_type(struct bt_checker *b, const struct bt_n
 	if (kind == SYNTAX_NAMED_TYPE || !type_is_record(type))
 		return type;
 
-	/* The script's own definitions have no origin. */
+	/*
+	 * A struct with an `origin` is the kernel's, and the probed file's definition takes
+	 * precedence. The script's own structs have none.
+	 */
 	const struct type *probed = type->record->origin ? program_type(b, syntax->at, type) : NULL;
 
 	if (probed)
@@ -232,7 +238,10 @@ static const struct type *resolve(struct bt_checker *b, const struct bt_node *sy
 	}
 }
 
-/* A bare name is a type, except for a few built-in variables and the enumerators. */
+/*
+ * Whether a bare name, as in sizeof(name), is a value. Only a few built-in variables and the
+ * enumerators are; any other name is a type.
+ */
 static bool names_value(struct bt_checker *b, const struct bt_node *syntax)
 {
 	static const char *const variables[] = { "pid", "tid",	  "nsecs",  "args",

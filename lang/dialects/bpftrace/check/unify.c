@@ -1,4 +1,7 @@
-/* A variable, key or map has one type, which is the union of everything stored in it. */
+/*
+ * Type unification. A variable, key or map has one type, which must be able to hold everything that
+ * is stored in it.
+ */
 #include "lang/base/bits.h"
 #include "lang/dialects/bpftrace/checker.h"
 #include "lang/types/tuple.h"
@@ -23,7 +26,7 @@ static const struct type *unify_integers(const struct type *held, const struct t
 	return type_integer((unsigned)min_u64(max_u64(size, 2ULL * unsigned_size), 8), true);
 }
 
-/* A tuple keeps a string as an array. This gives the member's type as a value. */
+/* The type that a tuple's member has when it is read. A string is stored in a tuple as an array. */
 static const struct type *value_type(struct bt_checker *b, const struct type *member)
 {
 	return member->kind == TYPE_ARRAY && member->string ? bt_string_type(b, member->length)
@@ -55,7 +58,10 @@ static const struct type *unify_tuples(struct bt_checker *b, const struct type *
 			 : held;
 }
 
-/* A string gets a type of its own, since each records whether it may hold traced text. */
+/*
+ * The type of a new variable that is given a value of `type`. A string gets a copy of the type,
+ * since each string type records whether it may hold traced text.
+ */
 static const struct type *first_type(struct bt_checker *b, const struct type *type)
 {
 	if (type->kind == TYPE_STRING)

@@ -1,6 +1,6 @@
 /*
- * Scratch variables. A later assignment can widen one, so a block is checked in rounds until all
- * its variables' types are settled.
+ * Scratch variables, such as $x. A later assignment can widen a variable's type, so a block is
+ * checked in rounds until no type changes.
  */
 #include <inttypes.h>
 
@@ -22,7 +22,7 @@ struct scratch {
 	struct knowledge *known;
 	struct node *declaration;
 	bool is_fixed;	 /* `let` gave the type */
-	bool has_failed; /* the value first stored in it had an error */
+	bool has_failed; /* the first value stored in it had an error */
 };
 
 struct bt_scope {
@@ -295,7 +295,7 @@ const struct node *bt_check_address(struct bt_checker *b, const struct bt_node *
 
 	struct node *sequence = start_sequence(c, syntax->at);
 
-	/* A map's value is not in memory that a script can point at, so a copy stands for it. */
+	/* A script cannot point into a map, so the address of a map's value is that of a copy. */
 	if (!scratch) {
 		scratch = declare_in(b, b->variables->scope, copy);
 		scratch->known->is_addressed = true;

@@ -14,7 +14,10 @@ static const struct probe_field *read_module(struct bt_request *r)
 
 /* Tracepoints */
 
-/* The kernel is built with an unsigned char. */
+/*
+ * The kernel is compiled with -funsigned-char, so this makes plain char unsigned in one of its
+ * types.
+ */
 static const struct type *with_unsigned_char(struct arena *arena, const struct type *type)
 {
 	if (type->kind == TYPE_POINTER)

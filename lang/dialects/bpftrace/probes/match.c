@@ -375,7 +375,7 @@ void bt_match_block(struct matcher *matcher, const struct syntax *clause, struct
 	}
 }
 
-/* bt_match_block() does the rest, so this finds only the probes in files that are mapped later. */
+/* Finds only the probes in files that are mapped later. bt_match_block() finds all the others. */
 void bt_match_probe(struct matcher *matcher, const struct probe_description *description,
 		    struct site_list *sites, struct diag *diag)
 {

@@ -39,7 +39,7 @@ struct bt_request {
 	struct probe_query query;
 	struct found_sites sites;
 	bool is_listing_pattern; /* the description is from -l, and not from a script */
-	bool is_unused;		 /* it is valid, but has no part in this kind of run */
+	bool is_unused;		 /* the description is valid, but this kind of run ignores it */
 	struct diag *errors;	 /* for mistakes in the description */
 	struct diag *reasons;	 /* for why it matches nothing, and for warnings */
 };

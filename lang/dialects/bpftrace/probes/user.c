@@ -27,7 +27,10 @@ static struct name_list find_files(struct bt_request *r, const char *name)
 	return paths;
 }
 
-/* Without a process, the probe fires in every one that maps the file. */
+/*
+ * Finds the sites in one file. Without a target process, the probe fires in every process that maps
+ * the file.
+ */
 static struct found_sites find_in_file(struct bt_request *r, const char *provider, const char *path)
 {
 	r->query.module = (struct probe_field){ path, r->fields[0].at };

@@ -125,7 +125,10 @@ static const char *read_value(struct arena *arena, const struct key *key, const 
 	return NULL;
 }
 
-/* `value` has its text and its origin. The environment wins over the script. */
+/*
+ * Sets a configuration key. `value` has its text and its origin. A value from the environment
+ * overrides the script's.
+ */
 static void set(struct bt_parser *p, const char *name, struct value value)
 {
 	const struct key *key = find_key(name);

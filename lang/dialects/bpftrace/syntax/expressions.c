@@ -45,7 +45,10 @@ enum operator_kind bt_assignment_operator(struct bt_token token)
 	return find_operator(token)->op;
 }
 
-/* An expression inside brackets, to which the context outside them does not apply. */
+/*
+ * Parses an expression inside brackets. It does not count as being in an enclosing condition or
+ * predicate.
+ */
 static struct bt_node *parse_enclosed(struct bt_parser *p)
 {
 	const bool in_condition = p->in_condition;

@@ -227,7 +227,10 @@ static void write_statement(struct bt_layout *l, const struct bt_node *block, si
 {
 	const struct bt_node *statement = bt_child(block, index);
 	const bool is_last = index + 1 == block->children.count;
-	/* Where a block's value counts, a `;` after the last `}` discards it. */
+	/*
+	 * In a block that gives a value, a `;` after the last statement's `}` discards that value,
+	 * so it must be kept.
+	 */
 	const bool is_discarded =
 		is_last && has_value && !block->value && statement->kind < BT_ASSIGN;
 

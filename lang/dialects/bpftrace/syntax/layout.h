@@ -11,7 +11,7 @@ struct bt_layout {
 	size_t line_start; /* in `text` */
 	size_t indent;
 	struct loc copied; /* the comments before this place have been written */
-	bool is_trial;	   /* only finding out whether something fits on the line */
+	bool is_trial;	   /* only measuring whether something fits on the line */
 };
 
 void bt_write(struct bt_layout *l, const char *text);

@@ -1,4 +1,4 @@
-/* Integers, strings and positional parameters. */
+/* Parses integers, strings and positional parameters. */
 #include <ctype.h>
 #include <errno.h>
 

@@ -162,7 +162,10 @@ static void check_in_macro(struct bt_parser *p, const struct expansion *scope,
 			bt_child(node, 0)->text);
 }
 
-/* In `sizeof(x[0])`, a parameter x was parsed as a type, but may have been given an expression. */
+/*
+ * In `sizeof(x[0])`, a macro's parameter x was parsed as a type. If the call gave it an expression,
+ * this turns the array type back into an index.
+ */
 static void restore_index(struct bt_parser *p, struct bt_node *node)
 {
 	if (node->kind != BT_TYPE_ARRAY || bt_is_type(bt_child(node, 0)))
@@ -235,7 +238,10 @@ static struct bt_node *expand_config(struct bt_parser *p, const struct expansion
 	return is_config(p, scope, node) ? bt_config_record(p, node->at) : NULL;
 }
 
-/* Some built-ins have a second name, which a script's macro does not hide. */
+/*
+ * Strips the prefix from __builtin_NAME, a built-in's second name, which a script's macro cannot
+ * hide.
+ */
 static const char *without_builtin_prefix(const char *name)
 {
 	static const char prefix[] = "__builtin_";

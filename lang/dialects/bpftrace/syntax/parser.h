@@ -62,7 +62,10 @@ struct bt_parser {
 	bool in_str;	   /* where a parameter may be missing without a warning */
 	bool in_condition; /* so a `{` starts the body, and is not the operand of a cast */
 
-	/* Set while the body of a #define is parsed. Its nodes and errors are all at its use. */
+	/*
+	 * Set while the body of a #define is parsed. Its nodes and errors are all located where the
+	 * macro is used.
+	 */
 	const char *macro;
 	const struct bt_parser *macro_user;
 	struct loc macro_use;

@@ -99,7 +99,7 @@ struct bt_node *bt_parse_type(struct bt_parser *p)
 	}
 }
 
-/* Any other name may be a type. */
+/* Whether a name is known to be a value. Any other name may be a type. */
 static bool names_value(struct bt_parser *p, struct bt_token name)
 {
 	const char *text = loc_text(name.at);
@@ -151,7 +151,7 @@ static bool starts_operand(const struct bt_parser *p, struct bt_token token)
 	return bt_token_is_in(token, "( - ! ~ *") || (bt_token_is(token, "{") && !p->in_condition);
 }
 
-/* Constants are written in capitals, and types are not. */
+/* Guesses by convention: constants are written in capitals, and types are not. */
 static bool looks_like_type(struct bt_token name)
 {
 	return strcspn(loc_text(name.at), "abcdefghijklmnopqrstuvwxyz)") < name.at.length;

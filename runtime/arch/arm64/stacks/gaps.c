@@ -214,7 +214,7 @@ static void find_ends(const struct analysis *a)
 	for (struct step *step = a->steps; step < a->steps + a->count; step++) {
 		const uint32_t word = word_of(a, step);
 
-		/* A function may start with a nop, which keeps the place of a landing pad. */
+		/* A function may start with a nop, as a placeholder for a bti instruction. */
 		if (!step->is_known && word == A64_NOP && step[1].is_known &&
 		    is_frameless(&step[1].shape)) {
 			step->shape = step[1].shape;

@@ -40,7 +40,10 @@ static void visit_clone(const struct machine_code *code, const struct unwind_rul
 		if (word_at(code, at) == A64_SVC && changed.flags == rule->flags)
 			changed.flags |= RULE_ENDS_IN_CHILD;
 		visit(context, at, at + INSTRUCTION_BYTES, &changed);
-		/* Only the new thread gets past the first return. */
+		/*
+		 * Only the new thread runs the code after the first return, so its stack ends
+		 * there.
+		 */
 		if (flow_at(code, at) == FLOW_RETURN)
 			changed.flags = RULE_ENDS;
 	}

@@ -15,7 +15,7 @@ enum {
 	BYTECODE
 };
 
-/* Stands for the room that a method's locals take, when the emulator cannot know it. */
+/* The size assumed for a method's locals, when the emulator cannot know it. */
 enum { ASSUMED_LOCALS_BYTES = 2048 };
 
 struct conventions conventions_of(const struct jvm *jvm)

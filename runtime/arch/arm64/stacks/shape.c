@@ -64,7 +64,7 @@ static bool follow_access(struct shape *shape, const struct memory_access *acces
 	    (access->first == LINK_REGISTER || access->second == LINK_REGISTER) &&
 	    (shape->is_link_spent || (is_record && (!shape->has_link || shape->link_at))))
 		return false;
-	/* Loading the frame record shows where the stack pointer has come back to. */
+	/* An instruction that loads the frame record reveals the stack pointer's height again. */
 	if (access->loads && is_record && shape->height == NO_HEIGHT && shape->frame_at)
 		shape->height = height_after(shape->frame_at, -offset);
 

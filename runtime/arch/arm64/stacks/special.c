@@ -84,7 +84,10 @@ bool clone_at(const struct machine_code *code, uint64_t address, struct clone_co
 
 	clone->both = (struct code_range){ address, test + INSTRUCTION_BYTES };
 	clone->child = (struct code_range){ child, run_around(code, child).end };
-	/* What follows the thread's function is the system call that ends the thread. */
+	/*
+	 * The code after the call of the thread's function makes the system call that ends the
+	 * thread.
+	 */
 	for (uint64_t at = clone->child.end; at < clone->child.end + NEARBY_BYTES;
 	     at += INSTRUCTION_BYTES) {
 		if (word_at(code, at) == A64_SVC) {

@@ -44,8 +44,8 @@ static bool is_frameless(const struct unwind_rule *rule)
 }
 
 /*
- * The table of glibc's lazy resolver leaves out the two words that the PLT has pushed. It has the
- * return address above the CFA, which is therefore not the caller's stack pointer.
+ * The unwind table of glibc's lazy resolver leaves out the two words that the PLT has pushed. It
+ * puts the return address above the CFA, so that CFA is not the caller's stack pointer.
  */
 static bool omits_pushed_words(const struct unwind_rule *rule)
 {
