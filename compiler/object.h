@@ -54,8 +54,9 @@ struct control {
 	/* always 0, but an unknown value to the verifier; see compiler/bpf/select.c */
 	uint64_t zero;
 	/*
-	 * A program sets wants_growth when a table needs another hash map. A loop in BEGIN, END or
-	 * a timer that sees it sets is_paused and yields, and is resumed once the table has grown.
+	 * A program sets wants_growth when a table needs another hash map, or more spares. A loop
+	 * in BEGIN, END or a timer that sees it sets is_paused and yields, and is resumed once the
+	 * table has them.
 	 */
 	uint64_t wants_growth, is_paused;
 	uint64_t activity;			 /* bits of enum activity */

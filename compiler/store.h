@@ -9,9 +9,9 @@
  * segment. An aggregation may have it in several, and the reader adds them up.
  *
  * Spares. The kernel takes new elements from a small per-CPU cache, which it refills only while
- * interrupts are on. That is not enough when one timer interrupt wakes thousands of threads. So the
- * runtime keeps dummy elements, called spares, in the map. A program that finds the cache empty
- * deletes a spare, which frees an element into the cache.
+ * interrupts are on, or with PREEMPT_RT only between programs. That is not enough when one timer
+ * interrupt wakes thousands of threads. So the runtime keeps dummy elements, called spares, in the
+ * map. A program that finds the cache empty deletes a spare, which frees an element into the cache.
  *
  * A program asks for a segment or for more spares by writing to the ring MAP_WAKEUP.
  */

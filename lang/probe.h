@@ -81,7 +81,7 @@ struct probe_hook {
 	bool is_in_user_code;	   /* a place in a program, rather than in the kernel */
 	bool is_at_kernel_edge;	   /* a kernel stack would show only the code that runs probes */
 	bool is_syscall;	   /* the entry or exit of every system call */
-	bool is_in_new_thread;	   /* with is_syscall: a kprobe stands in for the exit */
+	bool lacks_registers;	   /* with is_syscall: the context does not point at pt_regs */
 	bool never_bursts;	   /* interrupts are enabled between any two firings */
 	bool never_nests;	   /* a firing never interrupts another on its thread */
 	bool precedes_page_faults; /* a valid address may be in a page that is not resident yet */
@@ -326,6 +326,7 @@ struct tracer_facts {
 	uint32_t pid_namespace; /* that namespace's inode number; 0 for the initial one */
 	uint32_t possible_cpus, online_cpus;
 	bool has_cpu_clock; /* each CPU reads the monotonic clock from a counter of its own */
+	bool is_realtime;   /* the kernel is built with PREEMPT_RT */
 	int32_t parent, group, session;
 	uint32_t user, effective_user, user_group, effective_user_group;
 	int64_t boot_time; /* in nanoseconds since 1970 */

@@ -223,6 +223,8 @@ static void mark_used(struct writer *w)
 
 static void wake_runtime(struct writer *w)
 {
+	global_pointer(w, R1, offsetof(struct control, wants_growth));
+	asm_store_immediate(w->as, 8, R1, 0, 1);
 	asm_store_immediate(w->as, 4, FRAME, SLOT_INDEX, 0);
 	load_map(w, R1, w->routine->wakeup_ring);
 	index_pointer(w, R2);
@@ -379,8 +381,6 @@ static void count_down(struct writer *w)
 
 	const uint32_t goes_on = asm_skip(as, BPF_JNE, R0, 1);
 
-	global_pointer(w, R1, offsetof(struct control, wants_growth));
-	asm_store_immediate(as, 8, R1, 0, 1);
 	wake_runtime(w);
 	asm_land(as, is_unknown);
 	asm_land(as, has_ended);

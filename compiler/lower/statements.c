@@ -183,7 +183,8 @@ static void lower_kernel_loop(struct lowering *l, const struct node *loop, uint3
 	ir_end_loop(ir);
 }
 
-static bool adds_to_growing_table(const struct node *node, const void *lowering)
+/* Whether the node adds to a table that may then need another hash map, or more spares. */
+static bool may_need_room(const struct node *node, const void *lowering)
 {
 	const struct lowering *l = lowering;
 
@@ -196,7 +197,8 @@ static bool adds_to_growing_table(const struct node *node, const void *lowering)
 				       ? layout_table(l->layout, root->variable)->store
 				       : NO_STORE;
 
-	return store != NO_STORE && store_grows(&l->layout->object->stores.items[store]);
+	return store != NO_STORE && (store_grows(&l->layout->object->stores.items[store]) ||
+				     l->layout->script->tracer.is_realtime);
 }
 
 /*
@@ -235,7 +237,7 @@ static void lower_loop(struct lowering *l, const struct node *loop)
 		lower_iteration(l, loop, end);
 		yield_to(l, top);
 		ir_place(ir, end);
-	} else if (may_yield && node_any(loop, adds_to_growing_table, l)) {
+	} else if (may_yield && node_any(loop, may_need_room, l)) {
 		lower_pausing_loop(l, loop);
 	} else {
 		lower_kernel_loop(l, loop, 0);

@@ -207,6 +207,12 @@ static enum spare_need spares_needed(const struct lowering *l)
 {
 	const struct probe_hook *hook = l->plan->hook;
 
+	/*
+	 * With PREEMPT_RT a thread refills the kernel's cache of elements. It must wait for any
+	 * program that runs with preemption off, and for traced threads of a higher priority.
+	 */
+	if (l->layout->script->tracer.is_realtime)
+		return SPARES_FOR_A_BURST;
 	if (hook->kind != HOOK_KERNEL || hook->is_at_kernel_edge || hook->may_sleep)
 		return SPARES_NONE;
 	return hook->never_bursts && !l->script_loops ? SPARES_FOR_A_FIRING : SPARES_FOR_A_BURST;

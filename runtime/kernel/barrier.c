@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "runtime/base/message.h"
+#include "runtime/kernel/map.h"
 
 static int create_slot(enum bpf_map_type type, const struct bpf_map_create_opts *options)
 {
@@ -51,8 +52,7 @@ bool barrier_wait(const struct barrier *barrier)
 	if (!barrier->is_open)
 		return true;
 
-	const int error =
-		bpf_map_update_elem(barrier->outer_fd, &slot, &barrier->inner_fd, BPF_ANY);
+	const int error = map_update(barrier->outer_fd, &slot, &barrier->inner_fd, BPF_ANY);
 
 	return error ? cannot_wait(error) : true;
 }

@@ -7,6 +7,7 @@
 #include "runtime/arch/machine.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/file.h"
+#include "runtime/kernel/preemption.h"
 #include "runtime/process/ids.h"
 
 /* The coarse clock advances once in each tick. */
@@ -61,6 +62,7 @@ bool tracer_facts_read(struct tracer_facts *facts, struct diag *diag)
 		.possible_cpus = (uint32_t)cpus,
 		.online_cpus = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN),
 		.has_cpu_clock = has_cpu_clock(),
+		.is_realtime = kernel_is_realtime(),
 		.parent = own.parent,
 		.group = own.group,
 		.session = own.session,

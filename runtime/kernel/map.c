@@ -6,6 +6,7 @@
 
 #include "lang/base/arena.h"
 #include "lang/base/bits.h"
+#include "runtime/kernel/preemption.h"
 
 enum { BATCH_BYTES = 128 * 1024 };
 
@@ -29,6 +30,53 @@ static size_t value_bytes(const struct kernel_map *map)
 	return map_value_stride(map) * map->copies;
 }
 
+int map_lookup(int fd, const void *key, void *value)
+{
+	const int policy = preemption_hold();
+	const int error = bpf_map_lookup_elem(fd, key, value);
+
+	preemption_release(policy);
+	return error;
+}
+
+int map_update(int fd, const void *key, const void *value, uint64_t flags)
+{
+	const int policy = preemption_hold();
+	const int error = bpf_map_update_elem(fd, key, value, flags);
+
+	preemption_release(policy);
+	return error;
+}
+
+int map_update_many(const struct kernel_map *map, const char *keys, const char *values,
+		    uint32_t count)
+{
+	for (size_t done = 0; done < count;) {
+		uint32_t stored = count - (uint32_t)done;
+		const int policy = preemption_hold();
+		const int error =
+			bpf_map_update_batch(map->fd, keys + done * map->key_size,
+					     values + done * value_bytes(map), &stored, NULL);
+
+		preemption_release(policy);
+		/* With PREEMPT_RT, the thread that refills the map's allocator had to wait for us.
+		 */
+		if (error != -ENOMEM || !stored)
+			return error;
+		done += stored;
+	}
+	return 0;
+}
+
+int map_delete(int fd, const void *key)
+{
+	const int policy = preemption_hold();
+	const int error = bpf_map_delete_elem(fd, key);
+
+	preemption_release(policy);
+	return error;
+}
+
 static void grow(struct batch *batch)
 {
 	const size_t key_size = batch->map->key_size;
@@ -49,10 +97,13 @@ static int read_batch(struct batch *batch)
 	if (batch->capacity == 0)
 		grow(batch);
 	do {
+		const int policy = preemption_hold();
+
 		batch->count = batch->capacity;
 		error = bpf_map_lookup_batch(
 			batch->map->fd, batch->has_started ? &batch->next_bucket : NULL,
 			&batch->next_bucket, batch->keys, batch->values, &batch->count, NULL);
+		preemption_release(policy);
 		if (error == -ENOSPC) /* the buffer cannot hold even one bucket */
 			grow(batch);
 	} while (error == -ENOSPC);
@@ -80,9 +131,11 @@ static int delete_keys(const struct kernel_map *map, const char *keys, uint32_t 
 {
 	for (size_t done = 0; done < count;) {
 		uint32_t deleted = count - (uint32_t)done;
+		const int policy = preemption_hold();
 		const int error =
 			bpf_map_delete_batch(map->fd, keys + done * map->key_size, &deleted, NULL);
 
+		preemption_release(policy);
 		if (error != -ENOENT)
 			return error;
 		/*

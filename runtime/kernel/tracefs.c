@@ -8,15 +8,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#define USUAL_MOUNT "/sys/kernel/tracing"
-
 /*
  * Makes a detached mount, which no other process sees, and which goes away with its descriptors.
  * glibc wraps these calls only from 2.36.
  */
-static int mount_privately(void)
+static int mount_privately(const char *type)
 {
-	const int context = (int)syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC);
+	const int context = (int)syscall(SYS_fsopen, type, FSOPEN_CLOEXEC);
 	int root = -1;
 
 	if (context < 0)
@@ -42,12 +40,22 @@ static FILE *open_under(int root, const char *name)
 	return file;
 }
 
-FILE *tracefs_open(const char *name)
+static FILE *open_in(const char *type, const char *usual_mount, const char *name)
 {
-	FILE *file = open_under(open(USUAL_MOUNT, O_PATH | O_CLOEXEC), name);
+	FILE *file = open_under(open(usual_mount, O_PATH | O_CLOEXEC), name);
 
 	/* If permission was denied, a private mount would be denied too. */
-	return file || errno == EACCES ? file : open_under(mount_privately(), name);
+	return file || errno == EACCES ? file : open_under(mount_privately(type), name);
+}
+
+FILE *tracefs_open(const char *name)
+{
+	return open_in("tracefs", "/sys/kernel/tracing", name);
+}
+
+FILE *debugfs_open(const char *name)
+{
+	return open_in("debugfs", "/sys/kernel/debug", name);
 }
 
 bool tracefs_await_event(const char *event)

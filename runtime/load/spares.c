@@ -1,6 +1,5 @@
 #include "runtime/load/spares.h"
 
-#include <bpf/bpf.h>
 #include <string.h>
 #include <sys/sysinfo.h>
 
@@ -71,11 +70,11 @@ void spares_stock(const struct kernel_map *map, const struct key_header *keys, u
 
 	/* Spares that still exist are overwritten, which is quicker than checking for them. */
 	for (uint32_t first = 0; first < count; first += batch) {
-		uint32_t size = (uint32_t)min_u64(batch, count - first);
+		const uint32_t size = (uint32_t)min_u64(batch, count - first);
 
 		for (size_t i = 0; i < size; i++)
 			memcpy(batch_keys + i * map->key_size, &keys[first + i], map->key_size);
-		bpf_map_update_batch(map->fd, batch_keys, zeros, &size, NULL);
+		map_update_many(map, batch_keys, zeros, size);
 	}
 	arena_free(&arena);
 }

@@ -90,7 +90,7 @@ static void *make_segment(void *argument)
 	map->fd = bpf_map_create(BPF_MAP_TYPE_HASH, "segment", map->key_size, map->value_size,
 				 map->max_entries, &options);
 	if (map->fd >= 0)
-		bpf_map_update_elem(segment->later_fd, &segment->number, &map->fd, BPF_ANY);
+		map_update(segment->later_fd, &segment->number, &map->fd, BPF_ANY);
 	return NULL;
 }
 
@@ -275,8 +275,8 @@ static void stock_first_spares(void *context, size_t index)
 static bool list_first_segments(const struct managed_store *managed)
 {
 	for (uint32_t number = 0; managed->store->is_walked && number < 2; number++) {
-		const int error = bpf_map_update_elem(managed->segments[1].later_fd, &number,
-						      &managed->segments[number].map.fd, BPF_ANY);
+		const int error = map_update(managed->segments[1].later_fd, &number,
+					     &managed->segments[number].map.fd, BPF_ANY);
 
 		if (error)
 			return fail("cannot prepare a table for loops: %s", strerror(-error));

@@ -142,6 +142,7 @@ static const struct probe_hook *sleeping_hook(struct environment *self,
 	if (!twin->name) {
 		*twin = *hook;
 		twin->tracks_calls = false;
+		twin->must_pass_event_on = false;
 		twin->may_sleep = hook->provider->allows_sleep(context, hook);
 	}
 	return twin->may_sleep ? twin : NULL;

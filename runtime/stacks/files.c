@@ -1,13 +1,14 @@
 /* Reads files' unwind rules, and publishes them: puts them in the BPF map that the walker reads. */
-#include <bpf/bpf.h>
 #include <gnu/libc-version.h>
 #include <link.h>
+#include <linux/bpf.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
 #include "lang/base/bits.h"
+#include "runtime/kernel/map.h"
 #include "runtime/process/ids.h"
 #include "runtime/stacks/private.h"
 #include "runtime/symbols/elf/libraries.h"
@@ -18,7 +19,7 @@ bool publish_page(struct stacks *stacks, uint64_t key, const void *bytes, size_t
 
 	/* Never replace a page (BPF_NOEXIST): a BPF program may be reading it. */
 	memcpy(page, bytes, size);
-	return bpf_map_update_elem(stacks->pages_fd, &key, page, BPF_NOEXIST) == 0;
+	return map_update(stacks->pages_fd, &key, page, BPF_NOEXIST) == 0;
 }
 
 /* Puts the unwind rows in the BPF map as a search tree of pages, leaves first. */
@@ -180,7 +181,7 @@ struct known_file *know_missed_file(struct stacks *stacks, const struct stack_re
 	const uint64_t key = key_of_note(&state->key);
 	uint8_t page[UNWIND_PAGE_BYTES];
 
-	if (bpf_map_lookup_elem(stacks->pages_fd, &key, page) == 0)
+	if (map_lookup(stacks->pages_fd, &key, page) == 0)
 		return file;
 	if (file) {
 		publish_note(stacks, file, state->key);

@@ -1,7 +1,7 @@
 #include "runtime/tables/refill.h"
 
-#include <bpf/bpf.h>
 #include <errno.h>
+#include <linux/bpf.h>
 #include <string.h>
 
 #include "runtime/base/message.h"
@@ -84,7 +84,7 @@ static bool is_elsewhere(const struct image *image, const struct old_element *el
 
 	for (size_t i = 0; i < segments.count; i++)
 		if (segments.maps[i] != element->map &&
-		    bpf_map_lookup_elem(segments.maps[i]->fd, element->key, value) == 0)
+		    map_lookup(segments.maps[i]->fd, element->key, value) == 0)
 			return true;
 	return false;
 }
@@ -104,13 +104,13 @@ static bool insert(struct refill *refill, struct old_element *element, void *val
 	if (table_of(refill)->is_guarded)
 		memcpy(value, &sequence, sizeof(sequence));
 
-	const int error = bpf_map_update_elem(element->map->fd, element->key, value, BPF_NOEXIST);
+	const int error = map_update(element->map->fd, element->key, value, BPF_NOEXIST);
 
 	if (error)
 		return error == -EEXIST;
 	/* See check_for_duplicate() in compiler/bpf/routines.c. */
 	if (is_elsewhere(image, element, value)) {
-		bpf_map_delete_elem(element->map->fd, element->key);
+		map_delete(element->map->fd, element->key);
 		return false;
 	}
 	if (counts)

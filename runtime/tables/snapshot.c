@@ -1,6 +1,5 @@
 #include "runtime/tables/snapshot.h"
 
-#include <bpf/bpf.h>
 #include <errno.h>
 
 #include "runtime/base/message.h"
@@ -39,7 +38,7 @@ static int reread_until_stable(struct reader *reader, const void *key, void *val
 	const size_t size = reader->map->value_size;
 
 	for (int attempt = 0; attempt < MOST_REREADS; attempt++) {
-		const int error = bpf_map_lookup_elem(reader->map->fd, key, reader->second_read);
+		const int error = map_lookup(reader->map->fd, key, reader->second_read);
 
 		if (error)
 			return error;

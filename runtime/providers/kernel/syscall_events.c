@@ -65,6 +65,7 @@ static const struct side *side_of(struct provider_context *context, bool is_exit
 					  .never_bursts = true,
 					  .never_nests = true,
 					  .name = shared->name,
+					  .must_pass_event_on = shared->must_pass_event_on,
 					  .ignores_tracer = ignores_tracer,
 					  .precedes_page_faults = shared->precedes_page_faults,
 					  .number = shared->number,

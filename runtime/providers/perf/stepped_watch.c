@@ -6,6 +6,7 @@
 #include "compiler/bpf/assembler.h"
 #include "runtime/arch/frame.h"
 #include "runtime/arch/watchpoint.h"
+#include "runtime/kernel/map.h"
 
 enum { THREADS_MAX = 4096 };
 enum problem { PROBLEM_NONE, PROBLEM_EXCLUSIVE, PROBLEM_32_BIT, PROBLEM_NO_STEP };
@@ -177,8 +178,7 @@ int stepped_watch_open(struct stepped_watch *watch, struct kernel_btf *btf, int 
 	int error = create_maps(watch);
 
 	if (!error)
-		error = bpf_map_update_elem(watch->continuation, &(uint32_t){ 0 }, &script_fd,
-					    BPF_ANY);
+		error = map_update(watch->continuation, &(uint32_t){ 0 }, &script_fd, BPF_ANY);
 	if (!error)
 		error = attach_step(watch, stepped_watch_function(btf), links);
 
@@ -200,7 +200,7 @@ const char *stepped_watch_problem(const struct stepped_watch *watch, bool is_det
 	uint32_t problem = PROBLEM_NONE;
 
 	if (watch->problem >= 0)
-		bpf_map_lookup_elem(watch->problem, &(uint32_t){ 0 }, &problem);
+		map_lookup(watch->problem, &(uint32_t){ 0 }, &problem);
 	if (is_detached && problem == PROBLEM_NO_STEP)
 		return NULL;
 	return problem < COUNT_OF(texts) ? texts[problem] : NULL;

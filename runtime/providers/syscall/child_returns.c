@@ -65,7 +65,7 @@ static const struct probe_hook *child_hook(struct provider_context *context,
 	*hook = *exit_hook;
 	hook->name = "a child's return from fork";
 	hook->is_at_kernel_edge = false;
-	hook->is_in_new_thread = true;
+	hook->lacks_registers = true;
 	hook->number = in_child(context->arena, exit_hook->number);
 	hook->provider = &provider;
 	return hook;

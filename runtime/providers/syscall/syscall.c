@@ -2,15 +2,12 @@
  * Probes on the entry and exit of system calls. All share the tracepoints sys_enter and sys_exit,
  * and are told apart by the call's number and ABI.
  */
-#include <bpf/bpf.h>
-#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lang/base/units.h"
-#include "runtime/kernel/obstacles.h"
-#include "runtime/providers/provider.h"
+#include "runtime/providers/syscall/attach.h"
 #include "runtime/providers/syscall/child_returns.h"
 #include "runtime/providers/syscall/claims.h"
 #include "runtime/providers/syscall/formulas.h"
@@ -20,8 +17,11 @@
 
 extern const struct provider syscall_provider;
 
-/* Offsets in the context of sys_enter and sys_exit: pt_regs, then the call's number or result. */
-enum { CONTEXT_REGISTERS = 0, CONTEXT_NUMBER = 8, CONTEXT_RESULT = 8 };
+/*
+ * Offsets in a program's context. A raw tracepoint's has pt_regs, then the call's number or result.
+ * A perf event's has a header, the number, and at the exit the result.
+ */
+enum { CONTEXT_REGISTERS = 0, CONTEXT_NUMBER = 8, CONTEXT_RESULT = 8, EVENT_RESULT = 16 };
 
 struct syscall_state {
 	struct syscall_names names; /* names.arena is NULL until this state is initialised */
@@ -123,11 +123,13 @@ static const struct location *returning_number(struct provider_context *context,
 static bool locate_arguments(struct provider_context *context, const struct location *registers,
 			     struct syscall_state *state)
 {
+	const size_t result = syscalls_use_events(context) ? EVENT_RESULT : CONTEXT_RESULT;
+
 	for (enum syscall_abi abi = 0; abi < ABI_COUNT; abi++) {
 		const struct syscall_convention *convention = &syscall_arch.conventions[abi];
 		const uint8_t size = convention->word_size;
 
-		state->results[abi] = location_in_context(context->arena, CONTEXT_RESULT, size);
+		state->results[abi] = location_in_context(context->arena, result, size);
 		for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++) {
 			state->names.registers[abi][i] = register_of(
 				context, registers, convention->argument_registers[i], size);
@@ -140,14 +142,19 @@ static bool locate_arguments(struct provider_context *context, const struct loca
 
 static bool describe_hooks(struct provider_context *context, struct syscall_state *state)
 {
+	static const struct location saved_registers = { .kind = LOCATION_REGISTERS, .size = 8 };
+	const bool uses_events = syscalls_use_events(context);
 	const struct location *registers =
-		location_in_context(context->arena, CONTEXT_REGISTERS, 8);
+		uses_events ? &saved_registers
+			    : location_in_context(context->arena, CONTEXT_REGISTERS, 8);
 	const struct probe_hook hook = {
 		.kind = HOOK_KERNEL,
 		.ignores_tracer = true,
 		.is_at_kernel_edge = true,
 		.never_nests = true,
 		.is_syscall = true,
+		.lacks_registers = uses_events,
+		.must_pass_event_on = uses_events,
 		.alternate = field_of(context, &task, "task_struct", syscall_arch.compat_member, 4),
 		.alternate_mask = syscall_arch.compat_mask,
 		.provider = &syscall_provider,
@@ -689,43 +696,10 @@ static void find(struct provider_context *context, const struct probe_query *que
 		report_no_match(&request, &query->function, diag);
 }
 
-static int syscall_load_spec(struct provider_context *context, const struct probe_hook *hook,
-			     struct load_spec *spec)
-{
-	spec->type = BPF_PROG_TYPE_TRACING;
-	spec->expected_attach_type = BPF_TRACE_RAW_TP;
-	spec->attach_btf_id = kernel_btf_tracepoint(context->btf, hook->name);
-	return spec->attach_btf_id ? 0 : -ENOENT;
-}
-
-static int try_sleeping_at(struct provider_context *context, const char *tracepoint)
-{
-	struct bpf_prog_load_opts options = {
-		.sz = sizeof(options),
-		.expected_attach_type = BPF_TRACE_RAW_TP,
-		.attach_btf_id = kernel_btf_tracepoint(context->btf, tracepoint),
-		.prog_flags = BPF_F_SLEEPABLE,
-	};
-
-	return try_empty_program(BPF_PROG_TYPE_TRACING, &options);
-}
-
-/*
- * Only the entry needs to sleep: by the exit, the kernel has faulted the arguments in itself. Linux
- * 6.1 loads a sleepable program for any tracepoint, and then runs it where it must not sleep. A
- * kernel that really supports this refuses such a program on sched_switch.
- */
-static bool syscall_allows_sleep(struct provider_context *context, const struct probe_hook *hook)
-{
-	return hook->precedes_page_faults && context->will_attach &&
-	       try_sleeping_at(context, hook->name) == 0 &&
-	       try_sleeping_at(context, "sched_switch") == -EINVAL;
-}
-
 const struct provider syscall_provider = {
 	.info = { "syscall", .compares_queries = true },
 	.find = find,
 	.load_spec = syscall_load_spec,
-	.attach = provider_attach_by_btf,
+	.attach = syscall_attach,
 	.allows_sleep = syscall_allows_sleep,
 };

@@ -1,9 +1,9 @@
 /* The language hooks for Java: they find HotSpot processes, and name their frames. */
-#include <bpf/bpf.h>
 #include <errno.h>
 #include <signal.h>
 
 #include "runtime/base/message.h"
+#include "runtime/kernel/map.h"
 #include "runtime/process/ids.h"
 #include "runtime/stacks/hotspot/private.h"
 #include "runtime/stacks/private.h"
@@ -67,7 +67,7 @@ static void withdraw(struct stacks *stacks, struct process **link)
 {
 	const uint64_t key = hotspot_key((*link)->space);
 
-	bpf_map_delete_elem(stacks->pages_fd, &key);
+	map_delete(stacks->pages_fd, &key);
 	drop(hotspot_of(stacks), link);
 }
 

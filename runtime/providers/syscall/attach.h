@@ -1,0 +1,20 @@
+/*
+ * Loads and attaches the programs on sys_enter and sys_exit.
+ *
+ * They normally go on the raw tracepoints, which cost least. But a kernel that lets those programs
+ * sleep also preempts them, and skips a program for all other threads on a CPU until the preempted
+ * thread runs again. There they go on the tracepoints' perf events, which run with preemption off.
+ */
+#pragma once
+
+#include "runtime/providers/provider.h"
+
+/* Whether this run uses the perf events. A program's context then has no registers. */
+bool syscalls_use_events(struct provider_context *context);
+
+/* The callbacks of the syscall provider. */
+int syscall_load_spec(struct provider_context *context, const struct probe_hook *hook,
+		      struct load_spec *spec);
+int syscall_attach(struct provider_context *context, const struct program *program, int program_fd,
+		   struct link_set *links);
+bool syscall_allows_sleep(struct provider_context *context, const struct probe_hook *hook);
