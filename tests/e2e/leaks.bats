@@ -25,10 +25,10 @@ by_accept
 # bats test_tags=slow
 @test "memleak follows mappings that are cut, moved and replaced, and counts a mapped block once" {
 	trace_workload "leak_sites mappings" memleak
-	assert_equal "$(sites)" "$((4296 * 4096)) bytes in 1 allocations from
+	assert_equal "$(sites)" "$((4296 * $(page_size))) bytes in 1 allocations from
 by_cutting
 1000000 bytes in 1 allocations from
 by_malloc
-$((9 * 4096)) bytes in 1 allocations from
+$((9 * $(page_size))) bytes in 1 allocations from
 by_moving"
 }

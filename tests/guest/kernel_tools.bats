@@ -32,7 +32,7 @@ load ../harness/tools
 	stop_vtrace
 	assert_status 0
 	assert_equal "$(awk '/ bytes in / { bytes = $1 } /pipe_write\+/ { n += bytes } END { print n }' <<<"$output")" \
-		$((3 * 1024 * $(awk '/^KernelPageSize/ { print $2; exit }' /proc/self/smaps)))
+		$((3 * $(page_size)))
 	assert_matches "$output" $'\n8388608 bytes in 1 allocations from\n[^\n]*alloc_vmap_area'
 	assert_between "$(awk '/ bytes in / { n += $1 } END { print n }' <<<"$output")" 8388608 9500000
 }

@@ -27,6 +27,10 @@ guest_only() {
 	[[ -n ${GUEST_KERNEL-} ]] || skip "only in a guest: ${1:?a skip needs a reason}"
 }
 
+page_size() {
+	awk '/^KernelPageSize/ { print $2 * 1024; exit }' /proc/self/smaps
+}
+
 host_only() {
 	[[ -z ${GUEST_KERNEL-} ]] || skip "only on the host: ${1:?a skip needs a reason}"
 }

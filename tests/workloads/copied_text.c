@@ -24,7 +24,12 @@
 
 #include "tests/workloads/hold.h"
 
-enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20, TRAP = 0xcc };
+#ifdef __aarch64__
+enum { PAGE_BYTES = 64 << 10 }; /* the largest size that a kernel can have */
+#else
+enum { PAGE_BYTES = 4096 };
+#endif
+enum { HUGE_PAGE_BYTES = 2 << 20, TRAP = 0xcc };
 enum { DATA = PROT_READ | PROT_WRITE, CODE = PROT_READ | PROT_EXEC };
 
 __attribute__((section("moved"), aligned(PAGE_BYTES), noipa)) static int moved_function(int number)

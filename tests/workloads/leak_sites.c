@@ -20,8 +20,8 @@
 #include "tests/workloads/hold.h"
 
 #define SITE static __attribute__((noipa))
+#define PAGE ((size_t)getpagesize())
 
-static const size_t PAGE = 4096;
 static void *volatile kept;
 
 static int must(int result)
@@ -136,13 +136,12 @@ static void hold_pages(void)
 {
 	enum { DESCRIPTORS = 1 << 20 };
 	static char data[1 << 16];
-	const long page = sysconf(_SC_PAGESIZE);
 	int ends[2];
 
 	for (int i = 0; i < 2; i++) {
 		must(pipe(ends));
 		for (int pages = 0; pages < 3; pages++)
-			must(write(ends[1], data, (size_t)page) != page);
+			must(write(ends[1], data, PAGE) != (ssize_t)PAGE);
 		if (i)
 			must(close(ends[0]) | close(ends[1]));
 	}
