@@ -74,7 +74,11 @@ assert_needs() {
 	start_process ./user_calls
 	script='@@BEGIN { printf("live\n"); } @@uft:$1:*:main:entry { n++; }'
 	with "$enough" --duration 0.01 -e "$script" "$WORKLOAD_PID"
-	assert_needs CAP_SYS_PTRACE
+	if [[ $GUEST_KERNEL == 6.* ]]; then
+		assert_needs CAP_SYS_PTRACE
+	else # CAP_PERFMON is enough to read a process's mappings
+		assert_success
+	fi
 	with "$enough,+sys_ptrace" --duration 0.01 -e "$script" "$WORKLOAD_PID"
 	assert_success
 	assert_output live

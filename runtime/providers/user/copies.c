@@ -15,6 +15,7 @@
 
 #include "lang/base/bits.h"
 #include "runtime/base/message.h"
+#include "runtime/process/debugger.h"
 #include "runtime/symbols/process/remapped.h"
 #include "runtime/symbols/sorted.h"
 
@@ -116,38 +117,58 @@ static int restore_instruction(const struct copy *copy, int file_fd, uint64_t fi
 	return 1;
 }
 
+/* The removal of one file's breakpoints from a copy. */
+struct restoration {
+	const struct copy *copy;
+	const struct user_file *own;
+	int file_fd;
+	uint64_t first;
+	bool has_probes;
+	int error;
+};
+
+static void restore_instructions(void *context)
+{
+	struct restoration *job = context;
+
+	job->error = 0;
+	vec_each(offset, &job->own->breakpoints) {
+		const int result =
+			*offset - job->first < job->copy->size
+				? restore_instruction(job->copy, job->file_fd, job->first, *offset)
+				: 0;
+
+		job->has_probes |= result != 0;
+		if (result < 0)
+			job->error = -result;
+	}
+}
+
 void copy_restore(struct uft_state *state, const struct copy *copy, struct elf_file *file,
 		  uint64_t first)
 {
 	struct user_file *own = user_file(state, file);
 	const int fd = own->breakpoints.count ? open(file->handle, O_RDONLY | O_CLOEXEC) : -1;
-	bool has_probes = false;
-	int error = 0;
+	struct restoration job = { .copy = copy, .own = own, .file_fd = fd, .first = first };
 
 	if (fd < 0)
 		return;
-	vec_each(offset, &own->breakpoints) {
-		const int result = *offset - first < copy->size
-					   ? restore_instruction(copy, fd, first, *offset)
-					   : 0;
-
-		has_probes |= result != 0;
-		if (result < 0)
-			error = -result;
-	}
+	restore_instructions(&job);
+	if (job.error == EIO && copy->thread)
+		run_as_debugger(copy->thread, restore_instructions, &job);
 	close(fd);
-	if (error)
+	if (job.error)
 		report_drops(
 			CAUSE_LATE_PROBES, 1,
 			"process %d has copied code of %s, and its breakpoints cannot be taken "
 			"out of the copy: %s",
-			copy->pid, file->path, strerror(error));
-	else if (has_probes && own->last_copier != copy->pid)
+			copy->pid, file->path, strerror(job.error));
+	else if (job.has_probes && own->last_copier != copy->pid)
 		report_drops(CAUSE_LATE_PROBES, 1,
 			     "process %d has copied code of %s to other memory, where its probes "
 			     "cannot fire",
 			     copy->pid, file->path);
-	if (has_probes)
+	if (job.has_probes)
 		own->last_copier = copy->pid;
 }
 
@@ -337,7 +358,7 @@ static void clean_memory(struct uft_state *state, struct arena *scratch,
 			clean(state,
 			      &(struct copy){ (int32_t)request->pid, fd, start,
 					      start - request->source + request->address,
-					      end - start },
+					      end - start, thread },
 			      texts);
 	}
 	close(fd);
@@ -380,7 +401,7 @@ static void clean_file(struct uft_state *state, struct arena *scratch,
 	if (view != MAP_FAILED) {
 		clean(state,
 		      &(struct copy){ (int32_t)request->pid, memory_fd, (uintptr_t)view,
-				      request->address, request->length },
+				      request->address, .size = request->length },
 		      texts);
 		munmap(view, size);
 	}

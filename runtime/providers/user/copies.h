@@ -13,6 +13,7 @@ struct copy {
 	uint64_t position;    /* the copy's offset in `memory_fd` */
 	uint64_t destination; /* the address at which the copy will run */
 	uint64_t size;
+	int32_t thread; /* if the range may be read-only: the thread whose memory_fd this is */
 };
 
 /*

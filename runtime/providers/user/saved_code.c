@@ -114,7 +114,7 @@ void saved_code_clean(struct uft_state *state, struct arena *scratch,
 		struct source_search search = {
 			.state = state,
 			.file = text->file,
-			.copy = { (int32_t)request->pid, fd, 0, start, end - start },
+			.copy = { (int32_t)request->pid, fd, 0, start, .size = end - start },
 			.first = start - text->origin,
 		};
 
