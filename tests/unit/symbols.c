@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,6 +16,7 @@
 
 #include <cmocka.h>
 
+#include "lang/base/str.h"
 #include "runtime/arch/linking.h"
 #include "runtime/symbols/elf/demangle.h"
 #include "runtime/symbols/kernel/bpf_code.h"
@@ -271,6 +273,46 @@ static void kernel_code_that_was_replaced_has_no_name(void **state)
 	extents_clear(&code);
 }
 
+static void kernel_symbols_are_sorted_with_the_plainest_alias_last(void **state)
+{
+	enum { FILLERS = 1000 }; /* so that lines straddle the reads */
+	static const struct kernel_symbol expected[] = {
+		{ 0xffff800000000a00, "low", "first", 't' },
+		{ 0xffff8000000b0000, "__alias", NULL, 't' },
+		{ 0xffff8000000b0000, "alias", NULL, 'T' },
+		{ 0xffff8000000b0010, "between", "bpf", 't' },
+		{ 0xffff8000000c0000, "next", NULL, 'W' },
+	};
+	const int fd = memfd_create("kallsyms", 0);
+	struct arena arena = { 0 };
+
+	(void)state;
+	dprintf(fd, "0000000000000000 A hidden\n"
+		    "ffff8000000b0000 T alias\n"
+		    "ffff8000000b0000 t __alias\n"
+		    "ffff8000000c0000 W next\n");
+	for (int i = 0; i < FILLERS; i++)
+		dprintf(fd, "ffff8000000d%04x t filler_%d\n", i, i);
+	dprintf(fd, "ffff8000000b0010 t between\t[bpf]\n"
+		    "ffff800000000a00 t low\t[first]\n");
+
+	const struct kernel_symbol_list found =
+		kallsyms_read_file(&arena, arena_printf(&arena, "/proc/self/fd/%d", fd))->symbols;
+
+	assert_int_equal(found.count, COUNT_OF(expected) + FILLERS);
+	for (size_t i = 0; i < COUNT_OF(expected); i++) {
+		assert_int_equal(found.items[i].address, expected[i].address);
+		assert_string_equal(found.items[i].name, expected[i].name);
+		assert_true(same_text(found.items[i].module, expected[i].module));
+		assert_int_equal(found.items[i].type, expected[i].type);
+	}
+	for (size_t i = 0; i < FILLERS; i++)
+		assert_string_equal(found.items[COUNT_OF(expected) + i].name,
+				    arena_printf(&arena, "filler_%zu", i));
+	close(fd);
+	arena_free(&arena);
+}
+
 static void a_module_ends_where_it_says_or_where_another_starts(void **state)
 {
 	struct kernel_symbol symbols[] = { { 0x1000, "a_last", "a", 't' },
@@ -333,6 +375,7 @@ int main(void)
 		cmocka_unit_test(a_string_with_no_end_rules_out_the_dwarf),
 		cmocka_unit_test(regions_agree_with_a_plain_array),
 		cmocka_unit_test(kernel_code_that_was_replaced_has_no_name),
+		cmocka_unit_test(kernel_symbols_are_sorted_with_the_plainest_alias_last),
 		cmocka_unit_test(a_module_ends_where_it_says_or_where_another_starts),
 	};
 

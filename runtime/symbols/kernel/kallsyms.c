@@ -1,15 +1,21 @@
 #include "runtime/symbols/kernel/kallsyms.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lang/base/bits.h"
 #include "lang/base/str.h"
 #include "runtime/arch/machine.h"
 #include "runtime/symbols/sorted.h"
+
+/* Room for this many is reserved at once, to save copying. Pages that stay unused cost nothing. */
+enum { USUAL_SYMBOLS_MAX = 1 << 18 };
+enum { BLOCK_BYTES = 1 << 16 };
 
 bool kernel_symbol_is_code(const struct kernel_symbol *symbol)
 {
@@ -29,19 +35,110 @@ static int compare_symbols(const void *left, const void *right)
 	return underscores ? underscores : strcmp(a->name, b->name);
 }
 
-/* A line reads `ADDRESS TYPE NAME [MODULE]`. */
-static void add_line(struct kallsyms *kallsyms, struct arena *arena, char *line)
+/*
+ * The kernel lists vmlinux's symbols first, by address. So only their aliases, and the symbols that
+ * follow, need sorting.
+ */
+static void sort_symbols(struct kernel_symbol_list *list)
 {
-	const uint64_t address = strtoull(line, &line, 16);
-	char *rest = NULL;
-	const char *type = strtok_r(line, " ", &rest);
-	const char *name = strtok_r(NULL, "\t\n", &rest);
-	const char *module = strtok_r(NULL, "[]\n", &rest);
+	struct kernel_symbol *symbols = list->items;
+	struct arena scratch = { 0 };
+	size_t sorted = 0;
 
-	if (address && type && name)
-		vec_push(arena, &kallsyms->symbols,
-			 { address, arena_strdup(arena, name),
-			   module ? arena_strdup(arena, module) : NULL, *type });
+	while (sorted < list->count &&
+	       (!sorted || symbols[sorted - 1].address < symbols[sorted].address)) {
+		size_t aliases = 1;
+
+		while (sorted + aliases < list->count &&
+		       symbols[sorted + aliases].address == symbols[sorted].address)
+			aliases++;
+		if (aliases > 1)
+			qsort(&symbols[sorted], aliases, sizeof(*symbols), compare_symbols);
+		sorted += aliases;
+	}
+	if (sorted == list->count)
+		return;
+
+	struct kernel_symbol_list rest = { &symbols[sorted], list->count - sorted, 0 };
+
+	vec_move(&scratch, &rest);
+	vec_sort(&rest, compare_symbols);
+	/* Merge the two parts, from their ends. */
+	for (size_t to = list->count; rest.count;)
+		symbols[--to] =
+			sorted && compare_symbols(&symbols[sorted - 1], &vec_last(&rest)) > 0
+				? symbols[--sorted]
+				: rest.items[--rest.count];
+	arena_free(&scratch);
+}
+
+/* The state of reading the list. */
+struct reading {
+	struct arena *arena;
+	struct kernel_symbol_list symbols;
+	/* Room for names, which are packed more tightly than an arena's blocks. */
+	char *room;
+	size_t room_size;
+};
+
+static const char *keep_name(struct reading *reading, const char *name, size_t length)
+{
+	if (length >= reading->room_size) {
+		reading->room_size = max_u64(length + 1, BLOCK_BYTES);
+		reading->room = arena_alloc(reading->arena, reading->room_size);
+	}
+
+	const char *kept = memcpy(reading->room, name, length);
+
+	reading->room += length + 1;
+	reading->room_size -= length + 1;
+	return kept;
+}
+
+/* A line reads `ADDRESS TYPE NAME`, and for a module's symbol then has a tab and `[MODULE]`. */
+static void add_line(struct reading *reading, const char *line, const char *end)
+{
+	struct kernel_symbol symbol = { 0 };
+
+	/* The digits are in lower case. strtoull() would take as long as all the rest. */
+	for (; line < end && *line != ' '; line++)
+		symbol.address =
+			symbol.address << 4 | (uint64_t)((*line & 0xf) + 9 * (*line > '9'));
+	if (!symbol.address || end - line <= (ptrdiff_t)strlen(" T "))
+		return;
+
+	const char *name = line + strlen(" T ");
+	const char *tab = memchr(name, '\t', (size_t)(end - name));
+
+	symbol.type = line[1];
+	symbol.name = keep_name(reading, name, (size_t)((tab ? tab : end) - name));
+	if (tab && end - tab > (ptrdiff_t)strlen("\t[]"))
+		symbol.module = keep_name(reading, tab + strlen("\t["),
+					  (size_t)(end - tab) - strlen("\t[]"));
+	vec_push(reading->arena, &reading->symbols, symbol);
+}
+
+static struct kernel_symbol_list read_symbols(struct arena *arena, int fd)
+{
+	struct reading reading = {
+		.arena = arena,
+		.symbols = { ARENA_ARRAY(arena, struct kernel_symbol, USUAL_SYMBOLS_MAX), 0,
+			     USUAL_SYMBOLS_MAX },
+	};
+	char buffer[BUFSIZ];
+	size_t held = 0; /* the bytes of an unfinished line */
+
+	for (ssize_t size; (size = read(fd, buffer + held, sizeof(buffer) - held)) > 0;) {
+		const char *limit = buffer + held + size;
+		const char *line = buffer;
+
+		for (const char *end; (end = memchr(line, '\n', (size_t)(limit - line)));
+		     line = end + 1)
+			add_line(&reading, line, end);
+		held = (size_t)(limit - line);
+		memmove(buffer, line, held);
+	}
+	return reading.symbols;
 }
 
 /* Returns the address of a symbol in vmlinux, or 0. */
@@ -67,25 +164,23 @@ static void correct_types(struct kallsyms *kallsyms)
 			symbol->type = isupper((unsigned char)symbol->type) ? 'D' : 'd';
 }
 
-struct kallsyms *kallsyms_read(struct arena *arena)
+struct kallsyms *kallsyms_read_file(struct arena *arena, const char *path)
 {
 	struct kallsyms *kallsyms = ARENA_ARRAY(arena, struct kallsyms, 1);
-	FILE *file = fopen("/proc/kallsyms", "re");
-	char buffer[BUFSIZ];
-	char *line = NULL;
-	size_t size = 0;
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-	if (!file)
+	if (fd < 0)
 		return kallsyms;
-	/* Otherwise each read takes only 1 KB, the block size of /proc. */
-	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
-	while (getline(&line, &size, file) > 0)
-		add_line(kallsyms, arena, line);
-	free(line);
-	fclose(file);
+	kallsyms->symbols = read_symbols(arena, fd);
+	close(fd);
 	correct_types(kallsyms);
-	vec_sort(&kallsyms->symbols, compare_symbols);
+	sort_symbols(&kallsyms->symbols);
 	return kallsyms;
+}
+
+struct kallsyms *kallsyms_read(struct arena *arena)
+{
+	return kallsyms_read_file(arena, "/proc/kallsyms");
 }
 
 /*

@@ -24,6 +24,8 @@ bool kernel_symbol_is_code(const struct kernel_symbol *symbol);
 
 /* Reads /proc/kallsyms. The list is empty if the kernel hides its addresses. */
 struct kallsyms *kallsyms_read(struct arena *arena);
+/* Like kallsyms_read(), for another file of that format. */
+struct kallsyms *kallsyms_read_file(struct arena *arena, const char *path);
 
 /* Finds the function that contains `address`. Searches vmlinux only, not modules. */
 struct symbol kallsyms_function_at(const struct kallsyms *kallsyms, uint64_t address);
