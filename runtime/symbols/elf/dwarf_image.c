@@ -16,6 +16,24 @@ struct bytes dwarf_section_bytes(Elf_Scn *section)
 	return elf_data_bytes(elf_getdata(section, NULL));
 }
 
+/* libdw reads and expands every section at once, but skips those that are marked as empty. */
+static void hide_all_but_names(Elf *elf)
+{
+	static const char *const unneeded[] = { ".debug_loc",	   ".debug_loclists",
+						".debug_macro",	   ".debug_macinfo",
+						".debug_pubnames", ".debug_aranges" };
+
+	for (size_t i = 0; i < COUNT_OF(unneeded); i++) {
+		Elf_Scn *section = elf_section_named(elf, unneeded[i]);
+		GElf_Shdr header;
+
+		if (!section || !gelf_getshdr(section, &header))
+			continue;
+		header.sh_type = SHT_NOBITS;
+		gelf_update_shdr(section, &header);
+	}
+}
+
 /*
  * Returns NULL if a string table lacks its final NUL, since libdw before 0.189 would read past its
  * end.
@@ -25,6 +43,8 @@ Dwarf *dwarf_image_of_elf(struct elf_file *owner, Elf *elf)
 	static const char *const tables[] = { ".debug_str", ".debug_line_str", ".zdebug_str",
 					      ".zdebug_line_str" };
 
+	if (owner->is_for_names)
+		hide_all_but_names(elf);
 	elf_expand_zstd(owner->arena, elf);
 
 	Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);

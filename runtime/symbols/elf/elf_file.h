@@ -31,7 +31,8 @@ struct elf_file {
 	const char *root;     /* the traced process's root folder; "" for our own */
 	uint64_t inode;
 	struct file_version version;
-	bool is_outdated; /* the file has changed, so the next open must read it again */
+	bool is_outdated;  /* the file has changed, so the next open must read it again */
+	bool is_for_names; /* its DWARF need only give source lines and inlined calls */
 	Elf *elf;
 	GElf_Ehdr header;
 	VEC(GElf_Phdr) segments;

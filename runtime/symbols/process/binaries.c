@@ -252,6 +252,7 @@ static void read_symbols(struct binary *binary)
 	contents->elf = elf_file_of_held(&contents->arena, &binary->file, root, binary->path);
 	if (!contents->elf)
 		return;
+	contents->elf->is_for_names = true;
 	elf_file_functions(contents->elf);
 	if (contents->elf->debug && may_be_unmounted(contents->elf->debug_source.fd, binary->pid))
 		copy_to_memory(binary, &contents->elf->debug_source);
