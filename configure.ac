@@ -25,6 +25,8 @@ AC_DEFUN([VTRACE_REQUIRE_PROG], [
 ])
 VTRACE_REQUIRE_PROG([BISON], [bison])
 VTRACE_REQUIRE_PROG([FLEX], [flex])
+AC_CHECK_PROG([have_zstd], [zstd], [yes])
+AS_IF([test -z "$have_zstd"], [AC_MSG_ERROR([zstd is needed to build vtrace])])
 
 dnl Only the programs that the tests trace need these.
 AC_ARG_VAR([CXX], [the C++ compiler, for tests])

@@ -11,6 +11,7 @@
 struct checker;
 struct matcher;
 struct node;
+struct packed_file;
 struct reader;
 struct syntax;
 
@@ -188,8 +189,8 @@ struct dialect {
 	bool lists_declarations; /* -lv declares arguments and types as C does */
 	/* Other dialects can use these built-ins too, where the names do not clash. */
 	const struct builtin *builtins;
-	/* Types, inlines and translators, written in this dialect. May be NULL. */
-	const struct source *library;
+	/* Types, inlines and translators, in this dialect: an archive as in prelude.h, or NULL. */
+	const struct packed_file *library;
 	struct format_syntax formats;
 	struct rules rules;
 	struct table_traits arrays, aggregations;

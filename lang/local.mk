@@ -18,11 +18,11 @@ EXTRA_DIST += lang/prelude/embed lang/parse/expand-includes $(lexers:.c=.l) $(pa
 # $(call EMBED,NAME,FILES)
 EMBED = $(MKDIR_P) $(@D) && (cd $(srcdir) && $(SHELL) lang/prelude/embed $1 $2) >$@.new && mv $@.new $@
 
-lang/prelude-text.c: lang/prelude/embed $(prelude_files)
-	$(AM_V_GEN)$(call EMBED,prelude_sources,$(call FOR_THIS_ARCH,$(prelude_files)))
+lang/prelude-text.c: lang/prelude/embed lang/source/embed $(prelude_files)
+	$(AM_V_GEN)$(call EMBED,prelude_archive,$(call FOR_THIS_ARCH,$(prelude_files)))
 
 # The files in lang/dialects/NAME/library become the array NAME_library.
-$(dialect_libraries): lang/dialects/%/library.c: lang/prelude/embed $(dialect_files)
+$(dialect_libraries): lang/dialects/%/library.c: lang/prelude/embed lang/source/embed $(dialect_files)
 	$(AM_V_GEN)$(call EMBED,$*_library,$(filter $(@D)/%,$(dialect_files)))
 
 EXPAND_INCLUDES = $(MKDIR_P) $(@D) && (cd $(srcdir) && $(SHELL) lang/parse/expand-includes $*/$(<F))

@@ -11,7 +11,6 @@ BuildRequires:  binutils-devel
 BuildRequires:  bison
 BuildRequires:  flex
 BuildRequires:  gcc
-BuildRequires:  gzip
 BuildRequires:  make
 BuildRequires:  pkgconfig(libbpf) >= 1.1
 BuildRequires:  pkgconfig(libdw)
@@ -20,6 +19,7 @@ BuildRequires:  pkgconfig(libffi)
 BuildRequires:  pkgconfig(liblzma)
 BuildRequires:  pkgconfig(libzstd)
 BuildRequires:  pkgconfig(zlib)
+BuildRequires:  zstd
 %ifarch x86_64
 BuildRequires:  zydis-devel >= 4
 %endif

@@ -7,7 +7,7 @@ export BUILD_DIR
 
 # Where Debian 12 and 13 name a package differently, A|B takes the one that apt knows.
 BUILD_PACKAGES=(autoconf automake bison flex gcc libbpf-dev libelf-dev libdw-dev libffi-dev
-	libiberty-dev liblzma-dev libzstd-dev zlib1g-dev libc6-dev make pkgconf)
+	libiberty-dev liblzma-dev libzstd-dev zlib1g-dev libc6-dev make pkgconf zstd)
 LINT_PACKAGES=(libcmocka-dev)
 # Elsewhere scripts/lint fetches these from Debian 12.
 if grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then

@@ -6,9 +6,13 @@
 
 #include "lang/dialect.h"
 #include "lang/parse/syntax.h"
+#include "lang/source/packed.h"
 
-/* The files of the core. Ends with a NULL name. */
-extern const struct source prelude_sources[];
+/*
+ * The files of the core, as an archive: a packed file that holds the name and the text of each
+ * source in turn, with a NUL after each. Together they compress better than they would apart.
+ */
+extern const struct packed_file prelude_archive[];
 
 struct parsed_library {
 	const struct dialect *dialect;

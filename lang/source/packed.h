@@ -6,9 +6,9 @@
 #include "lang/base/arena.h"
 
 struct packed_file {
-	const char *name; /* NULL at the end of an array */
-	const void *gzip;
-	uint32_t gzip_size;
+	const char *name;   /* NULL at the end of an array */
+	const void *packed; /* by zstd */
+	uint32_t packed_size;
 	uint32_t length; /* of the text */
 };
 

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "lang/parse/reader.h"
+#include "lang/source/packed.h"
 
 /* Members of d_dialect. */
 extern const struct builtin d_builtins[];
-extern const struct source d_library[];
+extern const struct packed_file d_library[];
 void d_read(const struct reader *start);
 
 /* The rest is shared by the lexer and the parser. */
