@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "lang/base/bits.h"
-#include "runtime/arch/machine.h"
 #include "runtime/base/message.h"
 
 enum {
@@ -21,6 +20,7 @@ enum {
 
 /* A CPU's buffer, or the shared ring. */
 struct merge_source {
+	struct ring_view *ring; /* NULL for a CPU's buffer */
 	const uint8_t *data;
 	uint64_t mask;
 	uint64_t *read_position;
@@ -34,23 +34,10 @@ struct merge_source {
 	uint64_t stamp;
 };
 
-static bool map_part(struct merge_mapping *mapping, int fd, size_t offset, size_t size, int access)
-{
-	void *start = mmap(NULL, size, access, MAP_SHARED, fd, (off_t)offset);
-
-	if (start == MAP_FAILED)
-		return fail("cannot map a trace buffer of %zu KB: %s", size / 1024,
-			    strerror(errno));
-	*mapping = (struct merge_mapping){ start, size };
-	return true;
-}
-
 bool merge_open(struct merge *merge, struct arena *arena, const struct kernel_map *ring,
 		const struct kernel_map *cpu_buffers, struct cpu_buffer_shape shape,
 		record_handler *handle, void *context)
 {
-	const size_t page = page_bytes();
-
 	*merge = (struct merge){
 		.sources = ARENA_ARRAY(arena, struct merge_source, shape.count + 1),
 		.count = shape.count + 1,
@@ -58,19 +45,20 @@ bool merge_open(struct merge *merge, struct arena *arena, const struct kernel_ma
 		.handle = handle,
 		.context = context,
 	};
-	/*
-	 * A kernel ring buffer has a page for the reader's position and one for the writers'. Its
-	 * data is then mapped twice in a row, so no record wraps.
-	 */
-	if (!map_part(&merge->ring_reading, ring->fd, 0, page, PROT_READ | PROT_WRITE) ||
-	    !map_part(&merge->ring_writing, ring->fd, page, page + 2 * (size_t)ring->max_entries,
-		      PROT_READ) ||
-	    !map_part(&merge->cpu_buffers, cpu_buffers->fd, 0, cpu_buffers->value_size,
-		      PROT_READ | PROT_WRITE))
+	if (!ring_view_open(&merge->ring, ring->fd, ring->max_entries))
 		return false;
+
+	char *buffers = mmap(NULL, cpu_buffers->value_size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			     cpu_buffers->fd, 0);
+
+	if (buffers == MAP_FAILED)
+		return fail("cannot map a trace buffer of %u KB: %s",
+			    cpu_buffers->value_size / 1024, strerror(errno));
+	merge->cpu_buffers = buffers;
+	merge->cpu_buffers_bytes = cpu_buffers->value_size;
 	for (size_t i = 0; i < shape.count; i++) {
-		struct cpu_buffer *buffer = (struct cpu_buffer *)((char *)merge->cpu_buffers.start +
-								  i * cpu_buffer_stride(shape));
+		struct cpu_buffer *buffer =
+			(struct cpu_buffer *)(buffers + i * cpu_buffer_stride(shape));
 
 		merge->sources[i] = (struct merge_source){
 			.data = buffer->data,
@@ -80,10 +68,11 @@ bool merge_open(struct merge *merge, struct arena *arena, const struct kernel_ma
 		};
 	}
 	merge->sources[shape.count] = (struct merge_source){
-		.data = (const uint8_t *)merge->ring_writing.start + page,
+		.ring = &merge->ring,
+		.data = merge->ring.data,
 		.mask = ring->max_entries - 1,
-		.read_position = merge->ring_reading.start,
-		.write_position = merge->ring_writing.start,
+		.read_position = merge->ring.read_position,
+		.write_position = merge->ring.write_position,
 	};
 	return true;
 }
@@ -111,14 +100,26 @@ static uint32_t await_size(const uint32_t *header)
 	}
 }
 
+/* Makes the next record's header readable, and `size` bytes after it. */
+static bool reach(const struct merge_source *source, uint32_t size)
+{
+	return !source->ring ||
+	       ring_view_reach(source->ring, source->position, BPF_RINGBUF_HDR_SZ + (size_t)size);
+}
+
 /* An empty record only wakes the reader. It has no stamp, and can be taken at any time. */
-static void peek(struct merge_source *source)
+static bool peek(struct merge_source *source)
 {
 	const uint8_t *header = source->data + (source->position & source->mask);
 
+	if (!reach(source, 0))
+		return false;
 	source->size = await_size((const uint32_t *)header);
+	if (!reach(source, source->size))
+		return false;
 	source->record = header + BPF_RINGBUF_HDR_SZ;
 	source->stamp = source->size ? *(const uint64_t *)source->record : 0;
+	return true;
 }
 
 static void release(struct merge_source *source)
@@ -166,54 +167,49 @@ static size_t find_due_records(struct merge *merge)
 	return count;
 }
 
-/* The second pass. Returns the size of the heap. */
-static size_t fill_heap(struct merge *merge)
+/* The second pass. Leaves the size of the heap in `count`. */
+static bool fill_heap(struct merge *merge, size_t *count)
 {
-	size_t count = 0;
-
 	for (struct merge_source *it = merge->sources; it < merge->sources + merge->count; it++) {
 		it->end = write_position(it);
 		if (it->position == it->end)
 			continue;
-		peek(it);
-		merge->heap[count++] = it;
+		if (!peek(it))
+			return false;
+		merge->heap[(*count)++] = it;
 	}
-	for (size_t at = count / 2; at-- > 0;)
-		sift_down(merge->heap, count, at);
-	return count;
+	for (size_t at = *count / 2; at-- > 0;)
+		sift_down(merge->heap, *count, at);
+	return true;
 }
 
 bool merge_drain(struct merge *merge)
 {
 	size_t sources_due = find_due_records(merge);
-	size_t count = sources_due ? fill_heap(merge) : 0;
+	size_t count = 0;
 
 	merge->drained = 0;
+	if (sources_due && !fill_heap(merge, &count))
+		return false;
 	while (sources_due > 0) {
 		struct merge_source *first = merge->heap[0];
 
 		if (!take(merge, first))
 			return false;
 		sources_due -= first->position == first->due;
-		if (first->position < first->end)
-			peek(first);
-		else
+		if (first->position >= first->end)
 			merge->heap[0] = merge->heap[--count];
+		else if (!peek(first))
+			return false;
 		sift_down(merge->heap, count, 0);
 	}
 	return true;
 }
 
-static void unmap_part(struct merge_mapping mapping)
-{
-	if (mapping.start)
-		munmap(mapping.start, mapping.size);
-}
-
 void merge_close(struct merge *merge)
 {
-	unmap_part(merge->cpu_buffers);
-	unmap_part(merge->ring_reading);
-	unmap_part(merge->ring_writing);
+	if (merge->cpu_buffers)
+		munmap(merge->cpu_buffers, merge->cpu_buffers_bytes);
+	ring_view_close(&merge->ring);
 	*merge = (struct merge){ 0 };
 }

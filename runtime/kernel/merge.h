@@ -1,6 +1,6 @@
 /*
  * Reads the CPUs' buffers and the shared ring as one series of records. compiler/cpu_buffers.h says
- * why their order is right. libbpf cannot do this, since it has no way to peek at a record.
+ * why their order is right.
  */
 #pragma once
 
@@ -9,17 +9,14 @@
 #include "runtime/kernel/map.h"
 #include "runtime/kernel/ring.h"
 
-struct merge_mapping {
-	void *start;
-	size_t size;
-};
-
 /* A zeroed merge is closed. */
 struct merge {
 	struct merge_source *sources;
 	size_t count;
 	struct merge_source **heap; /* those with records, the one with the lowest stamp first */
-	struct merge_mapping cpu_buffers, ring_reading, ring_writing;
+	struct ring_view ring;
+	void *cpu_buffers;
+	size_t cpu_buffers_bytes;
 	record_handler *handle; /* gets each record without its stamp */
 	void *context;
 	uint64_t drained; /* how many bytes the latest merge_drain() consumed */

@@ -1,9 +1,7 @@
 /* The reading end of a BPF ring buffer. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "runtime/kernel/ring_view.h"
 
 /*
  * Handles one record, which is aligned to 8 bytes. Returns false after reporting an error, which
@@ -11,10 +9,10 @@
  */
 typedef bool record_handler(void *context, const void *record, size_t size);
 
-/* A zeroed reader is closed, and reads as empty. An open one must stay at the same address. */
+/* A zeroed reader is closed, and reads as empty. */
 struct ring_reader {
-	struct ring_buffer *buffer;
-	uint32_t size;
+	struct ring_view view;
+	uint64_t written; /* the writers' position, when it was last read */
 	record_handler *handle;
 	void *context;
 	uint64_t drained; /* how many bytes the latest ring_drain() consumed */
