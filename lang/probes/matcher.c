@@ -124,6 +124,7 @@ struct found_sites matcher_find(struct matcher *matcher, const struct probe_quer
 	if (matcher->mode == MATCH_SURVEYING && info.compares_queries)
 		survey_query(matcher, query);
 	matcher->may_find_more |= info.finds_more;
+	matcher->wants_user_exits |= info.finds_more && query->wants_exit;
 	if (matcher->mode == MATCH_SURVEYING || (matcher->late_diag && !info.finds_more))
 		return (struct found_sites){ 0 };
 	if (matcher->mode == MATCH_IN_SCRIPT)

@@ -19,6 +19,8 @@ struct matcher {
 	 * The script's queries: a struct query_list for each provider that needs to see them all.
 	 */
 	struct dict surveyed;
+	struct dict read_names; /* a dialect's cache for that member of its queries */
+	bool wants_user_exits;	/* some query may match a user function's exit, now or later */
 	enum { MATCH_ALONE, MATCH_SURVEYING, MATCH_IN_SCRIPT } mode;
 };
 

@@ -45,6 +45,9 @@ struct probe_query {
 	 * function then has only its own name, and inlined calls are left out.
 	 */
 	bool is_literal;
+
+	/* The arguments and fields that the script reads by name or with types; NULL for any. */
+	const struct name_list *read_names;
 	uint64_t address; /* if not 0, the place in the code to probe, instead of `function` */
 
 	/* Kernel functions and events */

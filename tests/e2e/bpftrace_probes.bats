@@ -71,6 +71,20 @@ trace_command() {
 read"
 }
 
+# A script that reads nothing else is moved from the trace event to the tracepoint.
+@test "raw_syscalls has the same numbers and results, whichever other fields the script reads" {
+	local script='t:raw_syscalls:sys_enter /pid == cpid && args.id == '"$OPENAT"'/ { @opens = count(); @in[tid] = 1; }
+		t:raw_syscalls:sys_exit /@in[tid]/ { @least = min(args.ret); delete(@in, tid); }' expected
+
+	trace_command "$script t:raw_syscalls:sys_exit /args.id == -7/ { } t:raw_syscalls:sys_enter /args.args[0] == -7/ { }"
+	assert_status 0
+	assert_contains "$output" '@least: -2'
+	expected=$output
+	trace_command "$script"
+	assert_status 0
+	assert_output "$expected"
+}
+
 # bats test_tags=slow
 @test "-p confines every probe to the process, and finds its files" {
 	start_process ./points

@@ -95,11 +95,14 @@ static struct event_format read_format(struct provider_context *context, FILE *e
 }
 
 static const struct event *event_for(struct provider_context *context, FILE *events,
-				     const struct event_name *name, bool includes_tracer)
+				     const struct event_name *name, const struct probe_query *query)
 {
+	const bool includes_tracer = query->includes_tracer;
+	const bool is_needless = raw_syscall_event_is_needless(name, query->read_names);
 	const char *key = arena_printf(context->arena, "sdt:%s::%s", name->group, name->name);
 	struct event *event = provider_state(
-		context, includes_tracer ? arena_printf(context->arena, "all of %s", key) : key,
+		context,
+		arena_printf(context->arena, "%s %d %d", key, includes_tracer, is_needless),
 		sizeof(*event));
 	const bool is_repeated = dict_get(&event_catalogue(context)->repeated, name->name) != NULL;
 
@@ -125,6 +128,8 @@ static const struct event *event_for(struct provider_context *context, FILE *eve
 		};
 		if (strcmp(name->group, "syscalls") == 0)
 			syscall_event_reroute(context, name->name, &event->site);
+		else if (is_needless)
+			raw_syscall_event_reroute(context, &event->site);
 		else if (!is_repeated &&
 			 tracepoint_site(context, name->name, &(struct probe_site){ 0 }))
 			event->tracepoint = name->name;
@@ -154,8 +159,7 @@ static void find(struct provider_context *context, const struct probe_query *que
 		    fnmatch(query->event.text, name->name, 0) != 0)
 			continue;
 
-		const struct event *event =
-			event_for(context, events, name, query->includes_tracer);
+		const struct event *event = event_for(context, events, name, query);
 
 		if (event->format.number)
 			provider_add(context, sites, &event->site)->index =

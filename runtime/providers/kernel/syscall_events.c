@@ -146,3 +146,41 @@ void syscall_event_reroute(struct provider_context *context, const char *event,
 	site->arguments = fields;
 	move_named(context->arena, fields, site);
 }
+
+bool raw_syscall_event_is_needless(const struct event_name *name,
+				   const struct name_list *read_names)
+{
+	const char *lacking = strcmp(name->name, "sys_exit") == 0 ? "id" : "args";
+
+	if (!read_names || strcmp(name->group, "raw_syscalls") != 0)
+		return false;
+	vec_each(read, read_names)
+		if (strcmp(*read, lacking) == 0)
+			return false;
+	return true;
+}
+
+void raw_syscall_event_reroute(struct provider_context *context, struct probe_site *site)
+{
+	const bool is_exit = strcmp(site->name, "sys_exit") == 0;
+	const struct side *side = side_of(context, is_exit, site->hook->ignores_tracer);
+
+	if (!side->model)
+		return;
+
+	struct probe_hook *hook = arena_copy(context->arena, &side->hook, sizeof(*hook));
+	struct probe_value *fields =
+		arena_copy(context->arena, site->named_values, site->named_count * sizeof(*fields));
+	struct location *value =
+		arena_copy(context->arena, is_exit ? side->model->result.location : hook->number,
+			   sizeof(*value));
+
+	value->is_signed = true;
+	for (uint32_t i = 0; i < site->named_count; i++)
+		if (strcmp(fields[i].name, is_exit ? "ret" : "id") == 0)
+			fields[i].location = value;
+	/* The site is for every call, so nothing need tell them apart. */
+	hook->number = hook->alternate = NULL;
+	site->hook = hook;
+	site->named_values = fields;
+}

@@ -64,6 +64,21 @@ static void warn_of_shared_code(struct request *r, const struct uft_module *modu
 	}
 }
 
+/* Types come from DWARF, which can take longer to read than all the rest of the start. */
+static bool needs_types(const struct request *r)
+{
+	return !r->query->read_names || r->query->read_names->count;
+}
+
+static void describe_values(struct request *r, const struct uft_module *module,
+			    const struct elf_function *function, struct probe_site *site)
+{
+	if (needs_types(r))
+		uft_describe_values(r->state, module->file, function, r->is_wild, site);
+	else
+		uft_describe_words(r->state, module->file, function, site);
+}
+
 /*
  * Defers an indirect function whose resolver has not run, and returns true. Adds a placeholder
  * site, which never fires but lets the clause be checked against the function's types.
@@ -82,7 +97,7 @@ static bool await_choice(struct request *r, const struct uft_module *module,
 
 	dict_put(&r->scratch, &r->taken, "awaited", site);
 	if (r->point != POINT_EVENT)
-		uft_describe_values(r->state, module->file, function, r->is_wild, site);
+		describe_values(r, module, function, site);
 	return true;
 }
 
@@ -147,8 +162,9 @@ static void add_function(struct request *r, const struct uft_module *module,
 		symbol != function->name && uft_suffix_kind(function->name) == SUFFIX_SPECIALISED;
 
 	if (!is_specialised)
-		uft_describe_values(r->state, module->file, function, r->is_wild, site);
-	if (is_specialised || uft_is_rewritten(r->state, module->file, function, site)) {
+		describe_values(r, module, function, site);
+	if (is_specialised ||
+	    (needs_types(r) && uft_is_rewritten(r->state, module->file, function, site))) {
 		site->copy = ARENA_NEW(
 			r->arena, struct function_copy,
 			is_specialised

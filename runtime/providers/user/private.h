@@ -271,6 +271,9 @@ enum { RAW_ARGUMENTS = 32 };
 void uft_describe_values(struct uft_state *state, struct elf_file *file,
 			 const struct elf_function *function, bool is_padded,
 			 struct probe_site *site);
+/* Like uft_describe_values(), as if the file had no DWARF. */
+void uft_describe_words(struct uft_state *state, struct elf_file *file,
+			const struct elf_function *function, struct probe_site *site);
 /* Like uft_describe_values(), for a compiler's copy that stands for its function. */
 void uft_describe_copy(struct uft_state *state, struct elf_file *file,
 		       const struct elf_function *function, bool is_padded,

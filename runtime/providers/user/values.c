@@ -258,21 +258,18 @@ void uft_describe_copy(struct uft_state *state, struct elf_file *file,
 				  .result = site->result);
 }
 
-void uft_describe_values(struct uft_state *state, struct elf_file *file,
-			 const struct elf_function *function, bool is_padded,
-			 struct probe_site *site)
+/* `described` is NULL without DWARF. */
+static void describe(struct uft_state *state, struct elf_file *file,
+		     const struct elf_function *function, const struct signature *described,
+		     bool is_padded, struct probe_site *site)
 {
-	struct signature signature;
-	const bool is_described = find_signature(state, file, function, &signature);
+	struct signature signature = described ? *described : undescribed;
 	struct user_call call = { .arena = file->arena, .is_32_bit = elf_file_word(file) == 4 };
 
 	if (go_holds_function(file, function->address)) {
-		go_describe_values(file, function, is_described ? &signature : NULL, is_padded,
-				   site);
+		go_describe_values(file, function, described, is_padded, site);
 		return;
 	}
-	if (!is_described)
-		signature = undescribed;
 	call.is_lost = signature.is_irregular || !keeps_convention(function, call.is_32_bit);
 	site->may_have_more_arguments =
 		signature.is_variadic || (site->point == POINT_EXIT && signature.parameters.count);
@@ -282,6 +279,22 @@ void uft_describe_values(struct uft_state *state, struct elf_file *file,
 	locate_values(&call, &signature, site);
 	fill_gaps(state, file, function, site);
 	site->untyped = untyped_site(state, call.arena, site->point, call.is_32_bit);
+}
+
+void uft_describe_values(struct uft_state *state, struct elf_file *file,
+			 const struct elf_function *function, bool is_padded,
+			 struct probe_site *site)
+{
+	struct signature signature;
+	const bool is_described = find_signature(state, file, function, &signature);
+
+	describe(state, file, function, is_described ? &signature : NULL, is_padded, site);
+}
+
+void uft_describe_words(struct uft_state *state, struct elf_file *file,
+			const struct elf_function *function, struct probe_site *site)
+{
+	describe(state, file, function, NULL, true, site);
 }
 
 void uft_assume_values(struct uft_state *state, struct probe_site *site)

@@ -161,7 +161,10 @@ static void match_kind(struct bt_request *r, const struct bt_probe_kind *kind,
 	r->kind = kind;
 	r->fields = description->fields.items + 1;
 	r->field_count = count;
-	r->query = (struct probe_query){ .at = at, .is_literal = true, .includes_tracer = true };
+	r->query = (struct probe_query){ .at = at,
+					 .is_literal = true,
+					 .includes_tracer = true,
+					 .read_names = r->needs.read_names };
 	if (r->settings->only_process)
 		r->query.process =
 			(struct probe_process){ PROCESS_ID, (int32_t)r->settings->only_process,
@@ -345,7 +348,7 @@ static void count_programs(const struct bt_request *r, const struct probe_descri
 void bt_match_block(struct matcher *matcher, const struct syntax *clause, struct site_list *sites,
 		    struct diag *diag)
 {
-	const struct bt_needs needs = bt_needs_of(clause);
+	const struct bt_needs needs = bt_needs_of(matcher, clause);
 	const size_t count = clause->descriptions->count;
 	struct bt_request *requests = ARENA_ARRAY(matcher->arena, struct bt_request, count);
 	const struct bt_block *block = clause->own;

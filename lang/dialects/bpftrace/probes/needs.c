@@ -3,6 +3,7 @@
 
 #include "lang/base/bits.h"
 #include "lang/base/str.h"
+#include "lang/dialects/bpftrace/checker.h"
 #include "lang/dialects/bpftrace/probes/request.h"
 
 #define ABOUT_THE_TASK                                                                        \
@@ -54,14 +55,50 @@ static bool has_kind(const struct bt_block *block, const char *kinds)
 	return false;
 }
 
+/* Adds each NAME of args.NAME. Returns false if `args` is used in any other way. */
+static bool find_read_names(struct arena *arena, const struct bt_node *node,
+			    struct name_list *names)
+{
+	if (!node)
+		return true;
+	if (node->kind == BT_MEMBER && bt_is_args(bt_child(node, 0))) {
+		vec_push(arena, names, node->text);
+		return true;
+	}
+	vec_each(child, &node->children)
+		if (!find_read_names(arena, *child, names))
+			return false;
+	return !bt_is_args(node);
+}
+
+static const struct name_list *read_names_of(struct matcher *matcher,
+					     const struct bt_program *program)
+{
+	static const struct name_list unknown;
+	const struct name_list *known = dict_get_number(&matcher->read_names, (uintptr_t)program);
+
+	if (!known) {
+		struct name_list *names = ARENA_ARRAY(matcher->arena, struct name_list, 1);
+
+		known = names;
+		vec_each(block, &program->blocks)
+			if (!find_read_names(matcher->arena, (*block)->predicate, names) ||
+			    !find_read_names(matcher->arena, (*block)->body, names))
+				known = &unknown;
+		dict_put_number(matcher->arena, &matcher->read_names, (uintptr_t)program,
+				(void *)known);
+	}
+	return known == &unknown || matcher->environment->is_listing ? NULL : known;
+}
+
 /*
  * Blocks on the same event must share a hook in order to run in sequence. So most needs are
  * collected from the whole script, not just from this block.
  */
-struct bt_needs bt_needs_of(const struct syntax *clause)
+struct bt_needs bt_needs_of(struct matcher *matcher, const struct syntax *clause)
 {
 	const struct bt_block *own = clause->own;
-	struct bt_needs needs = { 0 };
+	struct bt_needs needs = { .read_names = read_names_of(matcher, own->program) };
 
 	if (!has_kind(own, "interval kprobe kretprobe watchpoint asyncwatchpoint"))
 		return needs;

@@ -9,6 +9,7 @@ struct bt_needs {
 	bool interval_reads_task; /* some interval block looks at the task that it interrupts */
 	bool reads_registers;	  /* some kprobe block needs more than arguments and results */
 	bool calls_unwatch;
+	const struct name_list *read_names; /* see struct probe_query */
 	uint32_t argument_count; /* one more than the highest argN of the block being matched */
 };
 
@@ -69,7 +70,7 @@ const char *bt_spell_place(const struct bt_request *r, const char *function);
 
 /* needs.c */
 
-struct bt_needs bt_needs_of(const struct syntax *clause);
+struct bt_needs bt_needs_of(struct matcher *matcher, const struct syntax *clause);
 /* Whether the script writes `delete(@m[k])`, as those for old releases of bpftrace do. */
 bool bt_has_old_spelling(const struct bt_program *program);
 /* Whether a watchpoint's first field is FUNCTION+argN. */

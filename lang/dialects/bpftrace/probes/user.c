@@ -90,6 +90,8 @@ void bt_match_uprobe(struct bt_request *r)
 {
 	if (!supply_file(r))
 		return;
+	/* The file may be found only later. */
+	r->matcher->wants_user_exits |= r->kind->is_exit;
 
 	const char *at_sign = strrchr(r->fields[0].text, '@');
 	const bool has_language = r->field_count == 3;
