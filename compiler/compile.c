@@ -8,7 +8,7 @@
 
 enum {
 	/* About how many syntax tree nodes fit one BPF program. A program too large is halved. */
-	PROGRAM_NODES = 4000,
+	PROGRAM_NODES = 12000,
 	/* A limit is needed because the ERROR clauses are copied after every other clause. */
 	REPEATED_NODES_MAX = 2000000,
 	FRAME_BYTES_MAX = 4 << 20,
@@ -63,7 +63,7 @@ static const char *run_passes(struct compilation *c, const struct program_plan *
 		       "nested more than 6 deep";
 	if (ir->scratch_bytes > FRAME_BYTES_MAX)
 		return "this clause needs more than 4 MB for its variables and strings";
-	ir_optimise(ir);
+	ir_optimise(ir, layout_constant_map(&c->layout));
 	if (!allocate(ir, &allocation))
 		return size_problem(plan);
 

@@ -372,6 +372,12 @@ bool layout_is_constant(const struct layout *layout, struct operand address)
 	       address.id == layout->constants;
 }
 
+struct constant_map layout_constant_map(const struct layout *layout)
+{
+	return (struct constant_map){ layout->constants, layout->object->constants.items,
+				      layout->object->constants.count };
+}
+
 struct operand layout_fault(struct layout *layout)
 {
 	if (!layout->fault_offset)

@@ -114,6 +114,7 @@ struct operand layout_constant(struct layout *layout, const void *bytes, size_t 
 struct operand layout_shared(struct layout *layout, const void *bytes, size_t size);
 struct operand layout_text(struct layout *layout, const char *text);
 struct operand layout_zeros(struct layout *layout, uint32_t size);
+struct constant_map layout_constant_map(const struct layout *layout);
 bool layout_is_constant(const struct layout *layout, struct operand address);
 
 /* The address of the words that describe a fault, indexed by enum fault_field. */

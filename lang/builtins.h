@@ -42,6 +42,7 @@ enum intrinsic {
 	INTRINSIC_HEEDS_FOLLOW,
 	INTRINSIC_PID_NAMESPACE,
 	INTRINSIC_HAS_KERNEL_TYPES,
+	INTRINSIC_HAS_USER_EXITS, /* whether the script may probe a user function's exit */
 	INTRINSIC_IS_CONSTANT,
 	INTRINSIC_IS_READ,   /* (variable): whether any clause so far reads the variable */
 	INTRINSIC_FITS,	     /* (s, a[, b]): s grows to hold a, followed by b */

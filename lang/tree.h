@@ -206,10 +206,10 @@ struct clause {
 	uint32_t enabling; /* DTrace's enabled probe id (epid) of its first probe, from 1 */
 	const struct node *condition; /* NULL, or a test of whether its sites really fired */
 	/*
-	 * NULL, or the `condition` of the clause's sites. If it is false, the clause's next site
-	 * may still fire.
+	 * NULL, or a block with a call of each `condition` that the clause's sites have. If a
+	 * site's is false, the clause's next site may still fire.
 	 */
-	const struct node *site_condition;
+	const struct node *site_conditions;
 	const struct node *packet_route; /* NULL unless the filter of a site needs it */
 	const struct node *predicate;	 /* may be NULL */
 	const struct node *body;

@@ -36,7 +36,7 @@ struct interval {
 	uint32_t region; /* the start of the loop that contains it; 0 if there is none */
 	uint32_t uses, assignments;
 	uint32_t hint; /* the register that its first assignment reads */
-	bool is_opaque, is_shared, is_in_memory;
+	bool is_opaque, is_obscured, is_shared, is_in_memory;
 };
 
 /* Code that can repeat: a loop, or the range from a label to a yield that resumes there. */
@@ -95,6 +95,7 @@ static void note_registers(struct allocator *a, uint32_t position, uint32_t regi
 	if (result->assignments++ == 0 && first.kind == OPERAND_REGISTER)
 		result->hint = first.id;
 	result->is_opaque = it->op == IR_CALL || (it->op == IR_LOAD && first.kind != OPERAND_STACK);
+	result->is_obscured = it->op == IR_OBSCURE;
 }
 
 static void find_intervals(struct allocator *a)
@@ -211,6 +212,21 @@ static bool is_free(const struct interval *holder, const struct interval *interv
 	return !holder || holder->region != interval->region || holder->end <= interval->start;
 }
 
+static bool is_fresh(const struct interval *interval)
+{
+	return interval->is_obscured ||
+	       (interval->is_opaque && interval->assignments == 1 && interval->uses == 1);
+}
+
+/* Whether the value is a call's result that is only tested, at once. It can stay where it is. */
+static bool is_status(const struct allocator *a, const struct interval *interval)
+{
+	const struct instruction *first = &a->ir->code.items[interval->start];
+
+	return first->op == IR_CALL && is_fresh(interval) && interval->end == interval->start + 1 &&
+	       first[1].op == IR_BRANCH && first[1].operands[1].kind == OPERAND_CONSTANT;
+}
+
 /* Returns a free register, or else one whose value is used less densely; or else -1. */
 static int32_t choose_register(const struct allocator *a, struct interval *const holders[REGISTERS],
 			       const struct interval *interval)
@@ -218,6 +234,8 @@ static int32_t choose_register(const struct allocator *a, struct interval *const
 	const struct home hint = a->result->homes[interval->hint];
 	int32_t victim = -1;
 
+	if (is_status(a, interval))
+		return BPF_REG_0;
 	if (hint.kind == HOME_REGISTER && may_hold(a, interval, hint.at) &&
 	    is_free(holders[hint.at], interval))
 		return hint.at;
@@ -243,11 +261,8 @@ static void assign_registers(struct allocator *a)
 			interval->is_shared ? -1 : choose_register(a, holders, interval);
 
 		interval->is_in_memory = reg < 0;
-		a->result->homes[interval->id] = (struct home){
-			.at = reg < 0 ? 0 : reg,
-			.is_fresh = interval->is_opaque && interval->assignments == 1 &&
-				    interval->uses == 1,
-		};
+		a->result->homes[interval->id] =
+			(struct home){ .at = reg < 0 ? 0 : reg, .is_fresh = is_fresh(interval) };
 		if (reg < 0)
 			continue;
 		if (!is_free(holders[reg], interval))
@@ -325,6 +340,8 @@ static bool passes_on_variation(const struct allocator *a, const struct instruct
 {
 	if (it->op == IR_LOAD)
 		return it->operands[0].kind == OPERAND_STACK;
+	if (it->op == IR_OBSCURE)
+		return false;
 	for (size_t i = 0; it->op != IR_CALL && i < IR_OPERANDS; i++)
 		if (it->operands[i].kind == OPERAND_REGISTER &&
 		    a->result->homes[it->operands[i].id].is_varying)

@@ -23,7 +23,7 @@ enum {
 enum { ROUTINE_STACK_BYTES = 32 };
 
 /* The header of a scratch slot. After it come spills, then temporaries. */
-enum { SCRATCH_LOCK = 0, SCRATCH_BARRIER = 8, SCRATCH_HEADER = 16 };
+enum { SCRATCH_LOCK = 0, SCRATCH_BARRIER = 8, SCRATCH_ZERO = 16, SCRATCH_HEADER = 24 };
 
 enum home_kind { HOME_REGISTER, HOME_MAIN_STACK, HOME_LOOP_STACK, HOME_SCRATCH, HOME_KINDS };
 
@@ -32,7 +32,7 @@ struct home {
 	int32_t at; /* the BPF register, or the offset from the base of that memory */
 	/*
 	 * The verifier knows the same about this value on every path, and it is assigned and used
-	 * only once. So a branch on it need not obscure it; see select.c.
+	 * only once, or comes from ir_obscure(). So a branch need not obscure it; see select.c.
 	 */
 	bool is_fresh;
 	/* The verifier's knowledge of this value may differ between paths. */

@@ -96,6 +96,7 @@ static void emit_range(struct program_emitter *p, uint32_t start, uint32_t end, 
 			select_instruction(e, it);
 			continue;
 		}
+		e->last_written.kind = OPERAND_NONE;
 		call_loop(p, (struct loop){ at, loop_end(e->ir, at), 0, effort * EFFORT_PER_LOOP });
 		at = vec_last(&p->loops).end;
 	}
@@ -112,6 +113,7 @@ static void emit_subroutine_entry(struct assembler *as)
 		asm_land(as, is_given);
 	}
 	asm_move(as, REG_SCRATCH, BPF_REG_2);
+	asm_store_immediate(as, 8, REG_SCRATCH, SCRATCH_ZERO, 0);
 	asm_store(as, 8, BPF_REG_10, FRAME_SCRATCH, REG_SCRATCH);
 }
 

@@ -25,6 +25,8 @@ struct emitter {
 	uint32_t scratch_map;
 	bool in_loop;
 	bool is_claimed;
+	/* The address in a map that the last instruction left in REG_SECOND_TEMPORARY, or none. */
+	struct operand last_written;
 };
 
 /* Emits any IR instruction except IR_LOOP and IR_LOOP_END. */

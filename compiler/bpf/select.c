@@ -119,7 +119,7 @@ static int target(const struct emitter *e, const struct instruction *it)
 {
 	const int reg = register_of(e, (struct operand){ OPERAND_REGISTER, it->result, 0 });
 
-	return reg < 0 || reg == register_of(e, it->operands[1]) ? T0 : reg;
+	return reg < 0 || (it->op == IR_ALU && reg == register_of(e, it->operands[1])) ? T0 : reg;
 }
 
 /*
@@ -141,8 +141,12 @@ static bool is_varying(const struct emitter *e, struct operand operand)
 /* Copies a register in such a way that the verifier knows nothing about the copy. */
 static int obscure_register(struct emitter *e, int to, int source)
 {
-	load_into(e, to, global_address(offsetof(struct control, zero)));
-	asm_load(&e->as, 8, to, to, 0);
+	if (e->is_claimed) {
+		asm_load(&e->as, 8, to, REG_SCRATCH, SCRATCH_ZERO);
+	} else {
+		load_into(e, to, global_address(offsetof(struct control, zero)));
+		asm_load(&e->as, 8, to, to, 0);
+	}
 	asm_alu(&e->as, BPF_ADD, to, source);
 	return to;
 }
@@ -187,7 +191,9 @@ static void load_bounded(struct emitter *e, int to, struct operand operand, uint
 		asm_constant(&e->as, to, (uint64_t)operand.value <= limit ? operand.value : limit);
 		return;
 	}
-	if (e->is_claimed) {
+	if (e->allocation->homes[operand.id].kind == HOME_SCRATCH) {
+		load_into(e, to, operand);
+	} else if (e->is_claimed) {
 		asm_store(&e->as, 8, REG_SCRATCH, SCRATCH_BARRIER, use(e, operand, to));
 		asm_load(&e->as, 8, to, REG_SCRATCH, SCRATCH_BARRIER);
 	} else {
@@ -230,6 +236,9 @@ static void select_computation(struct emitter *e, const struct instruction *it)
 	case IR_MOVE:
 		to = use(e, a, to);
 		break;
+	case IR_OBSCURE:
+		to = obscure(e, to == register_of(e, a) ? T0 : to, a);
+		break;
 	case IR_EXTEND:
 		select_extend(e, it, to);
 		break;
@@ -265,9 +274,21 @@ static void select_computation(struct emitter *e, const struct instruction *it)
 	deliver(e, it, to);
 }
 
+/* Successive writes to one map, such as a fault's address and its count, share a pointer. */
+static struct memory destination(struct emitter *e, struct operand place)
+{
+	const int64_t distance = place.value - e->last_written.value;
+
+	if (place.kind == OPERAND_MAP_VALUE && e->last_written.kind == OPERAND_MAP_VALUE &&
+	    place.id == e->last_written.id && distance == (int16_t)distance)
+		return (struct memory){ T1, (int32_t)distance };
+	e->last_written = place;
+	return address(e, place, T1);
+}
+
 static void select_write(struct emitter *e, const struct instruction *it)
 {
-	const struct memory to = address(e, it->operands[0], T1);
+	const struct memory to = destination(e, it->operands[0]);
 	const struct operand value = it->operands[1];
 
 	if (it->op == IR_STORE && is_immediate(value)) {
@@ -511,4 +532,6 @@ void select_instruction(struct emitter *e, const struct instruction *it)
 		select_computation(e, it);
 		break;
 	}
+	if (it->op != IR_STORE)
+		e->last_written.kind = OPERAND_NONE;
 }

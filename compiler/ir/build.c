@@ -62,6 +62,11 @@ struct operand ir_copy(struct ir_program *ir, struct operand from)
 	return SCALAR(ir, .op = IR_MOVE, .operands = { from });
 }
 
+struct operand ir_obscure(struct ir_program *ir, struct operand value)
+{
+	return SCALAR(ir, .op = IR_OBSCURE, .operands = { value });
+}
+
 struct operand ir_alu(struct ir_program *ir, uint32_t code, struct operand a, struct operand b)
 {
 	return SCALAR(ir, .op = IR_ALU, .code = code, .operands = { a, b });

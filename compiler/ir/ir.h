@@ -45,6 +45,7 @@ enum ir_op {
 	IR_CONTEXT,	     /* result = the program's context; the first instruction */
 	IR_MAP_KEY,	     /* result = the current key's address; starts a loop over a map */
 	IR_MOVE,	     /* result = a */
+	IR_OBSCURE,	     /* result = a; see ir_obscure() */
 	IR_ALU,		     /* result = a CODE b */
 	IR_EXTEND,	     /* result = the low `size` bytes of a, extended */
 	IR_SWAP,	     /* result = a with its bytes reversed */
@@ -133,6 +134,13 @@ struct routine {
 	const struct subroutine *subroutine;
 };
 
+/* The contents of a map that never changes. */
+struct constant_map {
+	uint32_t map;
+	const uint8_t *bytes;
+	size_t size;
+};
+
 struct ir_program {
 	struct arena *arena;
 	VEC(struct instruction) code;
@@ -181,6 +189,11 @@ void ir_add(struct ir_program *ir, struct instruction instruction);
 void ir_move(struct ir_program *ir, struct operand to, struct operand from);
 /* Copies to a new register, so that either can be assigned later without changing the other. */
 struct operand ir_copy(struct ir_program *ir, struct operand from);
+/*
+ * Makes a copy that the verifier knows nothing about, so that branches can test it as it is. Use it
+ * only in a tree of tests, none of which is decided by the ones before it.
+ */
+struct operand ir_obscure(struct ir_program *ir, struct operand value);
 struct operand ir_alu(struct ir_program *ir, uint32_t code, struct operand a, struct operand b);
 struct operand ir_alu_constant(struct ir_program *ir, uint32_t code, struct operand a, int64_t b);
 struct operand ir_extend(struct ir_program *ir, struct operand value, unsigned size,
@@ -233,10 +246,12 @@ uint32_t ir_negate(uint32_t code);
 
 /* optimise.c, propagate.c */
 
-void ir_optimise(struct ir_program *ir);
-/* Folds constants, propagates copies, skips tests that are decided, and removes unreachable code.
+void ir_optimise(struct ir_program *ir, struct constant_map constants);
+/*
+ * Folds constants, propagates copies, reuses addresses, skips tests that are decided, and removes
+ * unreachable code.
  */
-void ir_propagate(struct ir_program *ir, struct arena *arena);
+void ir_propagate(struct ir_program *ir, struct constant_map constants, struct arena *arena);
 
 /* print.c */
 

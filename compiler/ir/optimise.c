@@ -86,7 +86,7 @@ static void compact(struct ir_program *ir, struct arena *arena)
 	ir->code.count = kept;
 }
 
-void ir_optimise(struct ir_program *ir)
+void ir_optimise(struct ir_program *ir, struct constant_map constants)
 {
 	size_t before = 0;
 
@@ -96,7 +96,7 @@ void ir_optimise(struct ir_program *ir)
 		before = ir->code.count;
 		/* Jump threading can leave unreachable code, which ir_propagate() then removes. */
 		shorten_jumps(ir, &arena);
-		ir_propagate(ir, &arena);
+		ir_propagate(ir, constants, &arena);
 		remove_unused_results(ir, &arena);
 		compact(ir, &arena);
 		arena_free(&arena);

@@ -62,7 +62,7 @@ static void print_operation(const struct instruction *instruction, FILE *out)
 		[IR_BRANCH] = "branch",	  [IR_LOOP] = "loop",
 		[IR_LOOP_END] = "end",	  [IR_RETURN] = "return",
 		[IR_YIELD] = "yield",	  [IR_CLAIM] = "claim",
-		[IR_RELEASE] = "release",
+		[IR_RELEASE] = "release", [IR_OBSCURE] = "obscure",
 	};
 
 	fputs(names[instruction->op], out);

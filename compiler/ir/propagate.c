@@ -4,11 +4,15 @@
  * earliest jump to it are popped, since they do not hold on every path.
  */
 #include <assert.h>
+#include <string.h>
 
 #include "compiler/ir/ir.h"
 #include "lang/base/bits.h"
 
 enum { NEVER = UINT32_MAX };
+
+/* Few, since a result that is reused must stay live, and a loop has little room for pointers. */
+enum { RECENT_RESULTS = 4 };
 
 struct fact {
 	uint32_t position;
@@ -19,6 +23,12 @@ struct fact {
 
 struct steady_result {
 	uint32_t position, helper, result;
+};
+
+/* A step in computing an element's address, and the versions of its operands at the time. */
+struct recent_result {
+	const struct instruction *instruction;
+	uint32_t versions[2];
 };
 
 struct known_register {
@@ -32,6 +42,7 @@ struct known_register {
 
 struct walk {
 	struct ir_program *ir;
+	struct constant_map constants;
 	struct arena *arena;
 	struct known_register *registers;
 	uint32_t *earliest_jump; /* by label: the position of the first jump to it */
@@ -40,6 +51,8 @@ struct walk {
 	uint32_t *label_after;	 /* by position: a new label that must follow that branch, or 0 */
 	VEC(struct fact) facts;
 	VEC(struct steady_result) steady;
+	struct recent_result recent[RECENT_RESULTS]; /* since the last label or call; a ring */
+	size_t recent_count;
 	VEC(uint32_t) loops; /* the position of each open loop */
 	uint32_t position, claim;
 	bool is_reachable;
@@ -182,6 +195,24 @@ static void fold_alu(struct instruction *instruction)
 		become_move(instruction, a);
 	else if (b.value == 0 && (code == BPF_AND || code == BPF_MUL))
 		become_move(instruction, b);
+	else if (b.value == UINT32_MAX && code == BPF_AND)
+		*instruction = (struct instruction){ .op = IR_EXTEND,
+						     .size = sizeof(uint32_t),
+						     .result = instruction->result,
+						     .operands = { a },
+						     .at = instruction->at };
+}
+
+static void fold_load(const struct walk *walk, struct instruction *load)
+{
+	const struct operand address = load->operands[0];
+	int64_t value = 0;
+
+	if (address.kind != OPERAND_MAP_VALUE || address.id != walk->constants.map ||
+	    address.value < 0 || (size_t)address.value + load->size > walk->constants.size)
+		return;
+	memcpy(&value, walk->constants.bytes + address.value, load->size);
+	become_move(load, ir_constant(value));
 }
 
 static void fold_extend(const struct walk *walk, struct instruction *instruction)
@@ -218,6 +249,48 @@ static void reuse_steady_call(struct walk *walk, struct instruction *call)
 		vec_push(walk->arena, &walk->steady, { walk->position, call->code, call->result });
 }
 
+static uint32_t version_of(const struct walk *walk, struct operand operand)
+{
+	return operand.kind == OPERAND_REGISTER ? walk->registers[operand.id].version : 0;
+}
+
+/* Whether both compute the same, but for a constant offset in the first operand. */
+static bool repeats(const struct walk *walk, const struct instruction *it,
+		    const struct recent_result *recent)
+{
+	const struct instruction *earlier = recent->instruction;
+
+	for (size_t i = 0; i < COUNT_OF(recent->versions); i++)
+		if (it->operands[i].kind != earlier->operands[i].kind ||
+		    it->operands[i].id != earlier->operands[i].id ||
+		    version_of(walk, it->operands[i]) != recent->versions[i])
+			return false;
+	return it->op == earlier->op && it->size == earlier->size &&
+	       it->operands[1].value == earlier->operands[1].value && it->limit == earlier->limit;
+}
+
+/* Members of one element of an array are often used together, and can share its address. */
+static void reuse_address(struct walk *walk, struct instruction *it)
+{
+	const struct operand a = it->operands[0];
+
+	if (it->op != IR_INDEX && (it->op != IR_ALU || it->code != BPF_MUL))
+		return;
+	for (size_t i = 0; i < min_u64(walk->recent_count, RECENT_RESULTS); i++) {
+		const struct instruction *earlier = walk->recent[i].instruction;
+
+		if (repeats(walk, it, &walk->recent[i])) {
+			become_move(it, (struct operand){ OPERAND_REGISTER, earlier->result,
+							  a.value - earlier->operands[0].value });
+			return;
+		}
+	}
+	if (it->result && walk->registers[it->result].assignments == 1)
+		walk->recent[walk->recent_count++ % RECENT_RESULTS] = (struct recent_result){
+			it, { version_of(walk, a), version_of(walk, it->operands[1]) }
+		};
+}
+
 static void choose_reader(struct instruction *call)
 {
 	const struct operand address = call->operands[2];
@@ -237,6 +310,10 @@ static void fold(struct walk *walk, struct instruction *instruction)
 		fold_alu(instruction);
 	else if (instruction->op == IR_EXTEND)
 		fold_extend(walk, instruction);
+	else if (instruction->op == IR_LOAD)
+		fold_load(walk, instruction);
+	else if (instruction->op == IR_OBSCURE && a.kind == OPERAND_CONSTANT)
+		become_move(instruction, a);
 	else if (instruction->op == IR_SWAP && a.kind == OPERAND_CONSTANT)
 		become_move(instruction,
 			    ir_constant((int64_t)__builtin_bswap64((uint64_t)a.value)));
@@ -276,6 +353,7 @@ static void pass_label(struct walk *walk, uint32_t label)
 	const uint32_t earliest = walk->earliest_jump[label];
 
 	walk->is_reachable |= earliest != NEVER;
+	walk->recent_count = 0;
 	forget_after(walk, walk->is_resumed[label] ? 0 : earliest);
 }
 
@@ -327,6 +405,7 @@ static void pass_instruction(struct walk *walk, struct instruction *instruction)
 	for (size_t i = 0; i < IR_OPERANDS; i++)
 		instruction->operands[i] = known_value(walk, instruction->operands[i]);
 	fold(walk, instruction);
+	reuse_address(walk, instruction);
 	if (instruction->op == IR_NOTHING)
 		return;
 	if (instruction->result)
@@ -340,6 +419,8 @@ static void pass_instruction(struct walk *walk, struct instruction *instruction)
 
 static void step(struct walk *walk, struct instruction *instruction)
 {
+	if (instruction->op >= IR_CALL && instruction->op != IR_BRANCH)
+		walk->recent_count = 0;
 	if (instruction->op == IR_CLAIM)
 		walk->claim = walk->position;
 	/* A register may be spilled to the scratch slot being released, so forget recent copies. */
@@ -393,12 +474,13 @@ static void place_new_labels(struct walk *walk, size_t added)
 	}
 }
 
-void ir_propagate(struct ir_program *ir, struct arena *arena)
+void ir_propagate(struct ir_program *ir, struct constant_map constants, struct arena *arena)
 {
 	const size_t old_labels = ir->label_depths.count;
 	const size_t most_labels = 2 * old_labels; /* each may lead to a test that gets a new one */
 	struct walk walk = {
 		.ir = ir,
+		.constants = constants,
 		.arena = arena,
 		.registers = ARENA_ARRAY(arena, struct known_register, ir->holds_pointer.count),
 		.earliest_jump = ARENA_ARRAY(arena, uint32_t, most_labels),

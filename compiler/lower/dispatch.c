@@ -112,6 +112,15 @@ static bool same_sources(const struct clause *clause, const struct clause_site *
 	return true;
 }
 
+static const struct node *condition_of(const struct clause *clause, const struct probe_site *site)
+{
+	if (site->condition && clause->site_conditions)
+		vec_each(call, &clause->site_conditions->children)
+			if (strcmp((*call)->text, site->condition) == 0)
+				return *call;
+	return NULL;
+}
+
 static bool can_share(const struct entrance *entrance, const struct clause_site *other)
 {
 	const struct clause *clause = entrance->body->clause;
@@ -130,6 +139,7 @@ static bool can_share(const struct entrance *entrance, const struct clause_site 
 	    !(a->is_numbered && b->is_numbered) && !fit_one_table(a, b))
 		return false;
 	return a->is_alias == b->is_alias && a->pid == b->pid && a->filter == b->filter &&
+	       condition_of(clause, a) == condition_of(clause, b) &&
 	       guard_equal(&a->guard, &b->guard) && same_sources(clause, entrance->model, other);
 }
 
@@ -343,8 +353,9 @@ static bool emit_table_switch(struct dispatcher *d, struct operand value,
 	return true;
 }
 
-static void emit_switch(struct dispatcher *d, struct operand value, const struct switch_case *cases,
-			size_t count)
+/* A binary search. Its tests are of `copy`, which is `value` from ir_obscure(). */
+static void emit_search(struct dispatcher *d, struct operand value, struct operand copy,
+			const struct switch_case *cases, size_t count)
 {
 	struct ir_program *ir = d->l->ir;
 	const size_t half = count / 2;
@@ -359,17 +370,23 @@ static void emit_switch(struct dispatcher *d, struct operand value, const struct
 	/* A single value between two ranges with the same target needs only one test. */
 	if (count == 3 && cases[0].label == cases[2].label &&
 	    cases[1].first + 1 == cases[2].first) {
-		ir_branch_constant(ir, BPF_JEQ, value, (int64_t)cases[1].first, cases[1].label);
+		ir_branch_constant(ir, BPF_JEQ, copy, (int64_t)cases[1].first, cases[1].label);
 		ir_jump(ir, cases[0].label);
 		return;
 	}
 
 	const uint32_t upper = ir_label(ir);
 
-	ir_branch_constant(ir, BPF_JGE, value, (int64_t)cases[half].first, upper);
-	emit_switch(d, value, cases, half);
+	ir_branch_constant(ir, BPF_JGE, copy, (int64_t)cases[half].first, upper);
+	emit_search(d, value, copy, cases, half);
 	ir_place(ir, upper);
-	emit_switch(d, value, cases + half, count - half);
+	emit_search(d, value, copy, cases + half, count - half);
+}
+
+static void emit_switch(struct dispatcher *d, struct operand value, const struct switch_case *cases,
+			size_t count)
+{
+	emit_search(d, value, ir_obscure(d->l->ir, value), cases, count);
 }
 
 static void go_by_selector(struct dispatcher *d, const struct case_list *cases)
@@ -617,7 +634,7 @@ static void emit_entrance(struct dispatcher *d, const struct entrance *entrance)
 {
 	struct ir_program *ir = d->l->ir;
 	const struct probe_site *site = entrance->model->site;
-	const struct node *condition = entrance->body->clause->site_condition;
+	const struct node *condition = condition_of(entrance->body->clause, site);
 	const uint32_t refused = ir_label(ir);
 
 	ir->at = entrance->body->clause->at;

@@ -1,49 +1,6 @@
 /* Lowers expressions. Operands are evaluated from left to right. */
 #include "compiler/lower/lower.h"
 
-static bool is_truth(const struct node *node)
-{
-	return node->kind == NODE_LOGICAL ||
-	       (node->kind == NODE_BINARY && operator_compares(node->op));
-}
-
-static void branch_on_comparison(struct lowering *l, const struct node *node, bool when,
-				 uint32_t label)
-{
-	const struct node *left = node_child(node, 0);
-	const struct node *right = node_child(node, 1);
-
-	if (is_truth(left) && right->kind == NODE_CONSTANT && right->value == 0 &&
-	    (node->op == OP_EQUAL || node->op == OP_NOT_EQUAL)) {
-		lower_branch(l, left, when == (node->op == OP_NOT_EQUAL), label);
-		return;
-	}
-
-	const uint32_t code = condition_code(node->op, left->type);
-	const struct operand a = lower_scalar(l, left);
-	const struct operand b = lower_scalar(l, right);
-
-	ir_branch(l->ir, when ? code : ir_negate(code), a, b, label);
-}
-
-void lower_branch(struct lowering *l, const struct node *node, bool when, uint32_t label)
-{
-	if (!is_truth(node)) {
-		ir_branch_constant(l->ir, when ? BPF_JNE : BPF_JEQ, lower_scalar(l, node), 0,
-				   label);
-	} else if (node->kind == NODE_BINARY) {
-		branch_on_comparison(l, node, when, label);
-	} else {
-		const bool deciding = node->op == OP_LOGICAL_OR;
-		const uint32_t undecided = ir_label(l->ir);
-
-		lower_branch(l, node_child(node, 0), deciding,
-			     when == deciding ? label : undecided);
-		lower_branch(l, node_child(node, 1), when, label);
-		ir_place(l->ir, undecided);
-	}
-}
-
 static struct operand lower_truth(struct lowering *l, const struct node *node)
 {
 	const struct operand truth = ir_copy(l->ir, ir_constant(1));
@@ -192,6 +149,11 @@ struct operand lower_scalar(struct lowering *l, const struct node *node)
 
 static struct object_value read_object(struct lowering *l, const struct node *node)
 {
+	const struct object_value *snapshot = snapshot_of(l, node);
+
+	if (snapshot)
+		return *snapshot;
+
 	const struct place place = lower_place(l, node);
 
 	return load_object(l, &place);

@@ -17,11 +17,14 @@ static void read_either_way(struct lowering *l, struct operand status, struct op
 }
 
 /* Kernel addresses have the top bit set, so a script need not say which kind it has. */
-void read_foreign(struct lowering *l, struct operand to, uint32_t size, struct operand address)
+void read_foreign(struct lowering *l, struct operand to, uint32_t size, const struct place *from)
 {
+	const struct operand address = foreign_address(l, from);
 	const struct operand status = ir_register(l->ir);
 
-	if (reads_user_plainly(l)) {
+	if (from->is_in_kernel) {
+		IR_CALL_INTO(l->ir, status, probe_read_kernel, to, ir_constant(size), address);
+	} else if (reads_user_plainly(l)) {
 		read_user(l, status, to, ir_constant(size), address);
 		vec_last(&l->ir->code).reads_kernel_too = true;
 	} else {

@@ -81,6 +81,20 @@ struct thread_page {
 	struct operand pointer;
 };
 
+/* A string, array or record in memory that BPF can load from directly. */
+struct object_value {
+	struct operand address;
+	const struct type *type;
+};
+
+/* One copy of a string, for all the reads of it in a condition. */
+struct snapshot {
+	const struct node *string;
+	size_t reads;
+	const struct node *scope; /* the copy is made just before this part of the condition */
+	struct object_value copy; /* its type is NULL until then */
+};
+
 struct lowering {
 	struct ir_program *ir;
 	struct layout *layout;
@@ -115,6 +129,8 @@ struct lowering {
 	struct operand iterations_left;
 	/* how many of the script's loops are open; retry loops do not count */
 	uint32_t script_loops;
+	uint32_t logical_depth; /* how many && and || are open */
+	VEC(struct snapshot) snapshots;
 };
 
 enum place_kind {
@@ -142,15 +158,10 @@ struct place {
 	uint32_t index_limit;
 	uint8_t first_bit, bit_width;
 	bool is_trusted;    /* accessed by prelude code, so check_allocated() skips it */
+	bool is_in_kernel;  /* a kernel struct that the prelude reads; never in user memory */
 	bool is_allocated;  /* it must lie within the clause's allocations */
 	bool assumes_width; /* its offset or size would differ in a 32-bit process */
 	bool is_whole;	    /* not part of an array or record, so a scalar has a full 8 bytes */
-};
-
-/* A string, array or record in memory that BPF can load from directly. */
-struct object_value {
-	struct operand address;
-	const struct type *type;
 };
 
 /* memory.c */
@@ -217,9 +228,16 @@ uint32_t condition_code(enum operator_kind op, const struct type *type);
 struct operand lower_scalar(struct lowering *l, const struct node *node);
 /* The result is valid until l->frame is restored to an earlier mark. */
 struct object_value lower_object(struct lowering *l, const struct node *node);
+void lower_effect(struct lowering *l, const struct node *node);
+
+/* conditions.c */
+
+/* Whether the node is a comparison, && or ||. */
+bool is_truth(const struct node *node);
 /* Jumps to the label if the node, as a condition, equals `when`. */
 void lower_branch(struct lowering *l, const struct node *node, bool when, uint32_t label);
-void lower_effect(struct lowering *l, const struct node *node);
+/* Returns the copy that the open condition has made of this place, or NULL. */
+const struct object_value *snapshot_of(const struct lowering *l, const struct node *place);
 
 /* places.c */
 
@@ -244,7 +262,7 @@ struct operand update_place(struct lowering *l, const struct place *place, enum 
 
 /* foreign.c */
 
-void read_foreign(struct lowering *l, struct operand to, uint32_t size, struct operand address);
+void read_foreign(struct lowering *l, struct operand to, uint32_t size, const struct place *from);
 /* Whether BPF can load `place` without a helper, since the verifier knows each pointer's type. */
 bool is_direct(const struct node *place);
 struct operand direct_address(struct lowering *l, const struct node *place);

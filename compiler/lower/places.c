@@ -12,6 +12,8 @@ static struct place whole_place(struct lowering *l, const struct node *node)
 	if (node->kind == NODE_FOREIGN) {
 		place.kind = PLACE_FOREIGN;
 		place.is_trusted = node->is_trusted;
+		place.is_in_kernel = node->is_trusted && type_is_record(node->type) &&
+				     node->type->record->is_from_kernel;
 		place.is_allocated = node->is_allocated;
 		place.base = lower_scalar(l, node_child(node, 0));
 	} else if (node->kind == NODE_ELEMENT) {
@@ -211,7 +213,7 @@ static struct operand load_foreign(struct lowering *l, struct place place)
 	const uint64_t size = place.bit_width ? round_up(place.first_bit + place.bit_width, 8) / 8
 					      : place.type->size;
 
-	read_foreign(l, buffer, (uint32_t)min_u64(size, 8), foreign_address(l, &place));
+	read_foreign(l, buffer, (uint32_t)min_u64(size, 8), &place);
 	return load_at(l, &place, buffer);
 }
 
@@ -247,8 +249,7 @@ struct object_value load_object(struct lowering *l, const struct place *place)
 		if (place->is_allocated)
 			check_allocated(l, place, 0);
 		check_width(l, place);
-		read_foreign(l, copy.address, (uint32_t)type_size(copy.type),
-			     foreign_address(l, place));
+		read_foreign(l, copy.address, (uint32_t)type_size(copy.type), place);
 		return copy;
 	}
 	if (place->kind == PLACE_THREAD || place->kind == PLACE_ELEMENT)

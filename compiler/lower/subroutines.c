@@ -46,7 +46,7 @@ static struct subroutine *compile_subroutine(const struct lowering *caller, cons
 	ir_add(&ir, (struct instruction){ .op = IR_CONTEXT, .result = l.context.id });
 	lower_body(&l, use->subroutine, l.context);
 	ir_return(&ir, 0);
-	ir_optimise(&ir);
+	ir_optimise(&ir, layout_constant_map(layout));
 
 	const bool fits = allocate(&ir, &allocation) &&
 			  emit_program(layout->arena, &ir, &allocation, 0, &subroutine->program);

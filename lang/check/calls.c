@@ -242,6 +242,8 @@ static const struct node *evaluate(struct checker *c, struct node *node)
 	case INTRINSIC_HAS_KERNEL_TYPES:
 		return make_constant(c, at, &type_long,
 				     c->environment->has_kernel_types(c->environment));
+	case INTRINSIC_HAS_USER_EXITS:
+		return make_constant(c, at, &type_long, c->has_user_exits);
 	case INTRINSIC_CPU_COUNT:
 		return make_constant(c, at, &type_long, c->environment->tracer.possible_cpus);
 	case INTRINSIC_JIFFY:

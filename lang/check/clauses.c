@@ -231,9 +231,6 @@ static void check_parts(struct checker *c, const struct syntax *syntax)
 	predicate =
 		in_chosen_thread(c, with_family_condition(c, predicate, syntax->at), syntax->at);
 	c->clause->predicate = on_chosen_cpu(c, predicate, syntax->at);
-	if (c->site && c->site->condition)
-		c->clause->site_condition =
-			call_prelude(c, c->site->condition, syntax->at, NULL, NULL);
 	if (!is_body_first)
 		check_statements(c, syntax_child(syntax, 1), statements);
 	reject_undeferred_c_calls(c, statements);
@@ -250,6 +247,24 @@ static void add_packet_route(struct checker *c, const struct site_list *sites, s
 		if (c->site->filter && (*site)->filter && (*site)->filter->needs_route &&
 		    !c->clause->packet_route)
 			c->clause->packet_route = call_prelude(c, "packet_route", at, NULL, NULL);
+}
+
+static void add_site_conditions(struct checker *c, struct loc at)
+{
+	struct dict added = { 0 };
+	struct node *calls = NULL;
+
+	vec_each(own, &c->clause->sites) {
+		const char *condition = own->site->condition;
+
+		if (!condition || dict_get(&added, condition))
+			continue;
+		if (!calls)
+			calls = make_node(c, NODE_BLOCK, at, &type_void);
+		add_child(c, calls, call_prelude(c, condition, at, NULL, NULL));
+		dict_put(c->arena, &added, condition, calls);
+	}
+	c->clause->site_conditions = calls;
 }
 
 /* A timer whose predicate is constant false is dropped, so that it never wakes vtrace. */
@@ -293,6 +308,7 @@ void check_clause(struct checker *c, struct module *module, const struct syntax 
 			else if (!is_idle_timer(&clause, *site))
 				add_site(c, *site);
 		}
+		add_site_conditions(c, syntax->at);
 		vec_each(site, &clause.sites)
 			check_pinned_site(c, site->site);
 		vec_push(c->arena, &c->script->clauses, clause);

@@ -130,6 +130,7 @@ static void add_call_tracking(struct job *job)
 
 	/* Load the kernel's types if they exist: probes on Go's assembly code need them. */
 	c->environment->kernel_types_problem(c->environment);
+	c->has_user_exits = job->matcher.wants_user_exits;
 	c->script->goroutine_keys[0] = prelude_value(c, "process_key");
 	c->script->goroutine_keys[1] = prelude_value(c, "firing_goroutine");
 	c->script->tracked_selector = prelude_value(c, "track_user_event");

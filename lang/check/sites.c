@@ -383,7 +383,6 @@ bool answers_alike(const struct checker *c, const struct probe_site *site)
 	if (site->is_in_go != c->site->is_in_go || site->has_variables != c->site->has_variables ||
 	    (c->missed.text && !is_optional_copy(site)) ||
 	    !same_text(site->family, c->site->family) ||
-	    !same_text(site->condition, c->site->condition) ||
 	    !same_text(site->family_text, c->site->family_text))
 		return false;
 	if (find_static_probe(c, site) != find_static_probe(c, c->site))

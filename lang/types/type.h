@@ -61,7 +61,8 @@ struct record {
 	bool depends_on_width;
 	uint64_t moves_from; /* 0 if no member moves */
 	bool is_complete;
-	bool is_tuple; /* see lang/types/tuple.h */
+	bool is_from_kernel; /* the kernel's BTF describes it */
+	bool is_tuple;	     /* see lang/types/tuple.h */
 	/* If set, called once to fill in the rest when it is first needed. */
 	void (*complete)(struct record *record);
 	void *origin; /* for `complete` */

@@ -74,6 +74,7 @@ static const struct type *convert_record(struct kernel_btf *btf, uint32_t id, en
 	type = ARENA_NEW(btf->arena, struct type, .kind = kind,
 			 .name = kernel_btf_string(btf, source->name_off),
 			 .record = arena_alloc(btf->arena, sizeof(struct record)));
+	type->record->is_from_kernel = true;
 	type->record->complete = btf_is_fwd(source) ? complete_declared : complete_record;
 	type->record->origin = ARENA_NEW(btf->arena, struct record_origin, btf, id);
 	dict_put_number(btf->arena, &btf->records, id, type);

@@ -113,6 +113,29 @@ check_both() {
 	assert_output found
 }
 
+@test "a predicate of 1,000 comparisons of a global string, or a thread's" {
+	local name
+
+	host_only 'an emulated verifier takes many seconds over it'
+	for name in word 'thread:word'; do
+		run_on "$IN_A_CALL" <<-EOF
+			PROBE { $name = "last"; }
+			PROBE when ($(repeat 999 "$name == \"word#\" ||") $name == "last") { printf("found\n"); }
+			PROBE when ($(repeat 9 "$name != \"word#\" &&") $name != "last") { printf("wrong\n"); }
+		EOF
+		assert_success
+		assert_output found
+	done
+}
+
+@test "a condition that assigns a string sees the new value, however often it reads it" {
+	check_both found <<-EOF
+		int change(void) { word = "new"; return 0; }
+		PROBE { word = "old"; }
+		PROBE when ($(repeat 9 'word == "word#" ||') change() || word == "new") { printf("found\n"); }
+	EOF
+}
+
 @test "an expression of 2,000 terms" {
 	check_both 2001000 <<<"PROBE { one = 1; printf(\"%d\n\", 0 $(repeat 2000 '+ one * #')); }"
 }

@@ -134,7 +134,7 @@ long enter_function(unsigned long cookie, unsigned long goroutine, unsigned long
 		if (checksum == register_checksum())
 			return NO_SELECTOR;
 	}
-	if (flags & (USER_HAS_EXIT | USER_IS_CALLEE))
+	if (__has_user_exits && flags & (USER_HAS_EXIT | USER_IS_CALLEE))
 		record_entry(cookie, goroutine, position);
 	return flags & USER_FIRES ? (long)(cookie & SELECTOR_MASK) : NO_SELECTOR;
 }
@@ -363,15 +363,15 @@ long handle_user_event(unsigned long cookie)
 			return NO_SELECTOR;
 		if (event == USER_LOOP)
 			calls[process_key(), goroutine, slot, plan_of(cookie) + FIELD_LOOP] = register_checksum();
-		else
+		else if (__has_user_exits)
 			make_tail_call(cookie, goroutine, slot);
 	} else if (event == USER_ENTRY) {
 		return enter_function(cookie, goroutine, slot);
-	} else if (event == USER_RETURN || event == USER_RETURN_SITE) {
+	} else if (__has_user_exits && (event == USER_RETURN || event == USER_RETURN_SITE)) {
 		return leave_function(cookie, goroutine, position);
 	} else if (event == USER_POINT) {
 		return pass_point(cookie, goroutine);
-	} else if (event == USER_APPROACH) {
+	} else if (__has_user_exits && event == USER_APPROACH) {
 		approach_return_site(cookie, goroutine, position);
 	} else if (event == USER_GOROUTINE_END) {
 		__forget_goroutine();
@@ -402,7 +402,7 @@ long track_user_event(void)
 	else if (__is_group)
 		counts = !(flags_of(cookie) & USER_IF_FOLLOWED) || is_chosen(__task);
 	if (counts) {
-		if (has_answer)
+		if (__has_user_exits && has_answer)
 			apply_answer();
 		selector = handle_user_event(cookie);
 	}

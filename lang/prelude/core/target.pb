@@ -44,8 +44,10 @@ enum { NAME_MATCHES = 1, NAME_DIFFERS };
 
 int is_namesake(struct task_struct *leader)
 {
-	if (!leader)
-		long_names[0L] = 0; /* never runs, but declares the array */
+	int stores = 0;
+
+	if (stores)
+		long_names[0L] = 0; /* declares the array, and is then optimised away */
 
 	unsigned long id = process_id_of(leader);
 	int verdict = long_names[(long)leader->signal];
@@ -66,8 +68,10 @@ int has_chosen_name(struct task_struct *leader)
 
 int is_in_chosen_cgroup(struct task_struct *thread)
 {
-	if (!thread)
-		remade_cgroups[0UL] = 0; /* never runs, but declares the array */
+	int stores = 0;
+
+	if (stores)
+		remade_cgroups[0UL] = 0; /* declares the array, and is then optimised away */
 	/*
 	 * `self` is the first member of a struct cgroup, so a pointer to it is also a pointer to
 	 * the cgroup.

@@ -28,9 +28,10 @@ when (__arg1->opcode == URING_ACCEPT)
 }
 
 @@tracepoint:io_uring:io_uring_complete
-when (__arg2 && uring_opcode() == URING_ACCEPT)
+when (__arg2 && opcode_of((struct io_kiocb *)__arg2) == URING_ACCEPT)
 {
-	accepts[(long)__arg1, uring_user_data()] = 0;
+	if (0)
+		accepts[0, 0] = 0; /* a clause of the prelude is compiled only for what it assigns */
 	delete(accepts, (long)__arg1, uring_user_data());
 }
 
@@ -58,8 +59,10 @@ int uring_outcome(void)
 
 struct io_kiocb *repeated_accept(void)
 {
-	if (!__arg1)
-		accepts[0, 0] = 0; /* never happens, but declares the array */
+	int stores = 0;
+
+	if (stores)
+		accepts[0, 0] = 0; /* declares the array, and is then optimised away */
 	return (struct io_kiocb *)accepts[(long)__arg1, uring_user_data()];
 }
 
@@ -75,17 +78,13 @@ struct io_kiocb *current_request(void)
 	return request;
 }
 
-int uring_opcode(void)
-{
-	struct io_kiocb *request = current_request();
-
-	return request ? request->opcode : -1;
-}
+int opcode_of(struct io_kiocb *request) { return request ? request->opcode : -1; }
+int uring_opcode(void) { return opcode_of(current_request()); }
 
 String uring_operation_name(void)
 {
 	struct io_sync *sync = (struct io_sync *)current_request();
-	int code = uring_opcode();
+	int code = opcode_of((struct io_kiocb *)sync);
 
 	if (code == URING_READ || code == URING_READV || code == URING_READ_FIXED ||
 	    code == URING_READV_FIXED)
@@ -121,10 +120,9 @@ int uring_makes_file(int code)
 }
 
 /* If the request uses a registered file in place of a descriptor, returns its index plus one. Otherwise 0. */
-int uring_slot(void)
+int uring_slot(struct io_kiocb *request)
 {
-	struct io_kiocb *request = current_request();
-	int code = uring_opcode();
+	int code = opcode_of(request);
 
 	return code == URING_OPENAT || code == URING_OPENAT2 ? ((struct io_open *)request)->file_slot :
 	       code == URING_ACCEPT ? ((struct io_accept *)request)->file_slot :
@@ -134,13 +132,15 @@ int uring_slot(void)
 
 int uring_changed_descriptor(void)
 {
-	struct io_close *close = (struct io_close *)current_request();
+	struct io_kiocb *request = current_request();
+	int code = opcode_of(request);
+	int outcome = uring_outcome();
 
-	if (uring_outcome() < 0 || uring_slot())
+	if (outcome < 0 || uring_slot(request))
 		return -1;
-	if (uring_opcode() == URING_CLOSE)
-		return close->fd;
-	return uring_makes_file(uring_opcode()) ? uring_outcome() : -1;
+	if (code == URING_CLOSE)
+		return ((struct io_close *)request)->fd;
+	return uring_makes_file(code) ? outcome : -1;
 }
 
 /* A file in io_uring's table of registered files, whose layout changed in Linux 6.13. */
@@ -160,7 +160,7 @@ struct file *registered_file(struct io_ring_ctx *ring, unsigned index)
 
 struct file *completed_file(struct io_kiocb *request)
 {
-	int slot = uring_slot();
+	int slot = uring_slot(request);
 
 	if (!uring_makes_file(request->opcode))
 		return request->file;

@@ -95,9 +95,9 @@ struct file *requested_file(void) { return uring_request_file(); }
 struct file *closing_file(void)
 {
 	struct io_kiocb *request = current_request();
+	int slot = uring_slot(request);
 
-	return uring_slot() ? registered_file(request->ctx, uring_slot() - 1) :
-			      open_file(((struct io_close *)request)->fd);
+	return slot ? registered_file(request->ctx, slot - 1) : open_file(((struct io_close *)request)->fd);
 }
 
 int fsringclose_fires(void) { return uring_opcode() == URING_CLOSE && closing_file(); }

@@ -51,11 +51,12 @@ int has_call_finished(struct task_struct *thread) { return saved_register(thread
 
 unsigned long saved_call_argument(struct task_struct *thread, int n)
 {
-	if (is_in_32_bit_call(thread))
-		return (unsigned)saved_register(thread, n == 1 ? R_EBX : n == 2 ? R_ECX : n == 3 ? R_EDX :
-							n == 4 ? R_ESI : n == 5 ? R_EDI : R_EBP);
-	return saved_register(thread, n == 1 ? R_RDI : n == 2 ? R_RSI : n == 3 ? R_RDX :
-				      n == 4 ? R_R10 : n == 5 ? R_R8 : R_R9);
+	int is_narrow = is_in_32_bit_call(thread);
+	long narrow = n == 1 ? R_EBX : n == 2 ? R_ECX : n == 3 ? R_EDX : n == 4 ? R_ESI : n == 5 ? R_EDI : R_EBP;
+	long wide = n == 1 ? R_RDI : n == 2 ? R_RSI : n == 3 ? R_RDX : n == 4 ? R_R10 : n == 5 ? R_R8 : R_R9;
+	unsigned long value = saved_register(thread, is_narrow ? narrow : wide);
+
+	return is_narrow ? (unsigned)value : value;
 }
 
 String floating_point_unit(void) { return "i387 compatible"; }
