@@ -51,7 +51,7 @@ long enrolled;
 
 void enrol(long process)
 {
-	if (process == $pid || exists(places, process))
+	if (__has_sole_target || process == $pid || exists(places, process))
 		return;
 
 	long place = enrolled++;
@@ -129,8 +129,14 @@ void describe_socket(long process, long fd, struct sock *socket)
 		return;
 	}
 
-	String local[SOCKET_TEXT] = socket_end(socket, 0);
-	String remote[SOCKET_TEXT] = socket_end(socket, 1);
+	String local[SOCKET_TEXT], remote[SOCKET_TEXT];
+
+	/* A loop, so that the large code of socket_end() is there only once. */
+	for (int is_remote = 0; is_remote <= 1; is_remote++) {
+		local = remote;
+		remote = socket_end(socket, is_remote);
+	}
+
 	String state[16] = socket_state(socket);
 	int is_server = kinds[process, fd] == "accepted" || remote == "*";
 
@@ -182,9 +188,12 @@ void survey(void)
 		return;
 	surveyed[__pid] = 1;
 	enrol(__pid);
-	for (long fd = 0; fd >= 0; fd = next_in_table(curthread, fd))
-		if (fd_file(fd) && !exists(known, __pid, fd))
-			note(__pid, fd, fd_file(fd));
+	for (long fd = 0; fd >= 0; fd = next_in_table(curthread, fd)) {
+		struct file *file = fd_file(fd);
+
+		if (file && !exists(known, __pid, fd))
+			note(__pid, fd, file);
+	}
 }
 
 int is_new(long process, long fd, struct file *file)
@@ -299,7 +308,9 @@ void receive_each(long headers, long count, long word)
 /* Whether the descriptor was made during the trace, and is old enough or of unknown age. */
 int is_listed(long process, long fd, long now)
 {
-	return exists(born, process, fd) && (!born[process, fd] || now - born[process, fd] >= $min_age * 1000000000);
+	long since = born[process, fd];
+
+	return since ? now - since >= $min_age * 1000000000 : exists(born, process, fd);
 }
 
 long count_open(long process, long now)
@@ -325,24 +336,31 @@ void count_by_stack(long process, long fd, long seconds)
 
 void report_process(long process, long now)
 {
+	long total = 0;
+
 	if (!$stacks)
 		printf("%6s  %-11s %9s  %s\n", "FD", "KIND", "AGE", "PATH");
 	for (long fd = next_open(process, 0); fd >= 0; fd = next_open(process, fd + 1)) {
-		long tenths = born[process, fd] ? (now - born[process, fd]) / 100000000 : 0;
+		long since = born[process, fd];
+		long tenths = since ? (now - since) / 100000000 : 0;
 
 		if (!is_listed(process, fd, now))
 			continue;
+		total++;
 		if (!$no_stacks)
 			count_by_stack(process, fd, tenths / 10);
 		if ($stacks)
 			continue;
-		if (born[process, fd])
-			printf("%6d  %-11s %6d.%ds  %s\n", fd, kinds[process, fd], tenths / 10,
-			       tenths % 10, paths[process, fd]);
+
+		String kind = kinds[process, fd];
+		String path[MAX_PATH] = paths[process, fd];
+
+		if (since)
+			printf("%6d  %-11s %6d.%ds  %s\n", fd, kind, tenths / 10, tenths % 10, path);
 		else
-			printf("%6d  %-11s %9s  %s\n", fd, kinds[process, fd], "?", paths[process, fd]);
+			printf("%6d  %-11s %9s  %s\n", fd, kind, "?", path);
 	}
-	printf("%d left open\n", count_open(process, now));
+	printf("%d left open\n", total);
 }
 
 void report_stacks(void)
@@ -419,56 +437,54 @@ String kind_made_by(String call)
 @@syscall:*:socket:exit, @@syscall:*:accept:exit, @@syscall:*:open_by_handle_at:exit,
 @@syscall:*:eventfd:exit, @@syscall:*:epoll_create*:exit, @@syscall:*:inotify_init*:exit,
 @@syscall:*:timerfd_create:exit, @@syscall:*:userfaultfd:exit, @@syscall:*:io_uring_setup:exit,
-@@syscall:*:pidfd_open:exit, @@syscall:*:pidfd_getfd:exit
+@@syscall:*:pidfd_open:exit, @@syscall:*:pidfd_getfd:exit, @@syscall:*:signalfd:exit
 when (in_target() && __rv >= 0)
 {
+	/* Given a descriptor, signalfd only changes its mask. */
+	if (get_function() == "signalfd" && (int)syscall_argument(1) != -1)
+		return;
 	remember(__rv, kind_made_by(get_function()), "-");
 }
 
-/* Given a descriptor, signalfd only changes its mask. */
-@@syscall:*:signalfd:exit
-when (in_target() && __rv >= 0 && __arg1 == -1)
-{
-	remember(__rv, "signalfd", "-");
-}
+/* The call decides the layout, since a 64-bit process can make 32-bit calls. */
+__thread int is_32_bit_call;
 
-@@syscall:*:socketpair:exit
-when (in_target() && __rv == 0)
-{
-	for (int i = 0; i < 2; i++)
-		remember(((int *)__arg4)[i], "socketpair", "-");
-}
+@@syscallx32:*:recvmsg:exit, @@syscallx32:*:recvmmsg:exit when (in_target() && __rv >= 0) { is_32_bit_call = 1; }
 
-@@syscall:*:pipe:exit
-when (in_target() && __rv == 0)
-{
-	for (int i = 0; i < 2; i++)
-		remember(((int *)__arg1)[i], "pipe", "-");
-}
-
-@@syscallx64:*:recvmsg:exit, @@syscallx64:*:recvmmsg:exit
+@@syscall:*:recvmsg:exit, @@syscall:*:recvmmsg:exit
 when (in_target() && __rv >= 0)
 {
-	receive_each(__arg2, get_function() == "recvmsg" ? 1 : __rv, 8);
+	long word = is_32_bit_call ? 4 : 8;
+
+	if (is_32_bit_call)
+		is_32_bit_call = 0;
+	receive_each(__arg2, get_function() == "recvmsg" ? 1 : __rv, word);
 }
 
-@@syscallx32:*:recvmsg:exit, @@syscallx32:*:recvmmsg:exit
-when (in_target() && __rv >= 0)
-{
-	receive_each(__arg2, get_function() == "recvmsg" ? 1 : __rv, 4);
-}
+/* Where a call has stored its new descriptors. One clause then records those of all such calls. */
+__thread int *stored;
 
-@@syscall:*:clone:exit
-when (in_target() && __rv > 0 && (__arg1 & CLONE_WITH_PIDFD))
-{
-	remember(*(int *)__arg3, "pidfd", "-");
-}
+@@syscall:*:socketpair:exit when (in_target() && __rv == 0) { stored = (int *)__arg4; }
+@@syscall:*:pipe:exit when (in_target() && __rv == 0) { stored = (int *)__arg1; }
+@@syscall:*:clone:exit when (in_target() && __rv > 0 && (__arg1 & CLONE_WITH_PIDFD)) { stored = (int *)__arg3; }
 
 /* struct clone_args starts with the flags and the address for the descriptor. */
 @@syscall:*:clone3:exit
 when (in_target() && __rv > 0 && (((int64_t *)__arg1)[0] & CLONE_WITH_PIDFD))
 {
-	remember(*(int *)((int64_t *)__arg1)[1], "pidfd", "-");
+	stored = (int *)((int64_t *)__arg1)[1];
+}
+
+@@syscall:*:socketpair:exit, @@syscall:*:pipe:exit, @@syscall:*:clone:exit, @@syscall:*:clone3:exit
+when (stored)
+{
+	int *fds = stored;
+	String call = get_function();
+	int is_pair = call == "socketpair" || call == "pipe";
+
+	stored = NULL;
+	for (int i = 0; i <= is_pair; i++)
+		remember(fds[i], is_pair ? call : "pidfd", "-");
 }
 
 /* Duplicated descriptors */
@@ -542,15 +558,14 @@ when (!__args->ka->sa.sa_handler && (__args->sig < SIGCHLD || __args->sig > SIGU
 	settle();
 }
 
-@@syscall:*:exit:entry, @@syscall:*:exit_thread:entry
-when (in_target() && (get_function() == "exit" || curthread->signal->live.counter == 1))
+/* The last thread still has the table of descriptors here. */
+@@sysproc:exit:*
+when (__pid == $pid || exists(places, __pid))
 {
 	settle();
+	if (!__has_sole_target && __pid != $pid)
+		report_descendant(__pid, "at its exit");
 }
-
-@@syscall:*:exit:entry when (__pid == $pid) { exit(); }
-
-@@sysproc:exit:* when (exists(places, __pid)) { report_descendant(__pid, "at its exit"); }
 
 @@END
 {
@@ -560,7 +575,7 @@ when (in_target() && (get_function() == "exit" || curthread->signal->live.counte
 		if (process <= 0)
 			continue;
 		settle_living(process);
-		if (place < enrolled)
+		if (!__has_sole_target && place < enrolled)
 			report_descendant(process, "at the end of the trace");
 	}
 	if (enrolled && $pid > 0)

@@ -44,12 +44,13 @@ unsigned long address_in(struct waiter *waiter) { return can_read(waiter) ? wait
 unsigned long awaited_lock(void)
 {
 	String call = syscall_name();
+	unsigned long first = syscall_argument(1);
 
 	if (call == "futex" || call == "futex_time64")
-		return is_wait(syscall_argument(2) & COMMAND_MASK) ? syscall_argument(1) : 0;
+		return is_wait(syscall_argument(2) & COMMAND_MASK) ? first : 0;
 	if (call == "futex_waitv")
-		return address_in((struct waiter *)syscall_argument(1));
-	return call == "futex_wait" ? syscall_argument(1) : 0;
+		return address_in((struct waiter *)first);
+	return call == "futex_wait" ? first : 0;
 }
 
 /*
@@ -74,15 +75,6 @@ void add_wait(unsigned long lock, long waited, stktrace_t stack)
 	@waits[pname, __pid, (void *)lock, stack] = count();
 }
 
-/* Failed calls that never slept are left out: EAGAIN means that the futex had already changed. */
-void end_call(unsigned long lock)
-{
-	long waited = end_wait(lock);
-
-	if (waited >= 0 && (!__errno || __errno == ETIMEDOUT || __errno == EINTR))
-		add_wait(lock, waited, call_stack(STACK_USER));
-}
-
 @@BEGIN
 {
 	if ($lock % 4) {
@@ -95,20 +87,33 @@ void end_call(unsigned long lock)
 @@eachthread:*:begin when (is_traced() && awaited_lock()) { was_found_waiting = 1; }
 
 @@syscall:*:futex:entry when (is_wait(__arg2 & COMMAND_MASK) && is_traced()) { since = timestamp(); }
-@@syscall:*:futex:exit when (is_wait(__arg2 & COMMAND_MASK) && is_traced()) { end_call(__arg1); }
 @@syscall:*:futex_wait:entry, @@syscall:*:futex_waitv:entry when (is_traced()) { since = timestamp(); }
-@@syscall:*:futex_wait:exit when (is_traced()) { end_call(__arg1); }
-
-/* A wait on several futexes is charged to the one that ended it, or else to the first. */
-@@syscall:*:futex_waitv:exit
-when (is_traced())
-{
-	end_call(address_in((struct waiter *)__arg1 + (__rv > 0 ? __rv : 0)));
-}
 
 /* After a process is stopped and continued, a wait with a timeout resumes as restart_syscall. */
 @@syscall:*:restart_syscall:entry when (is_traced() && awaited_lock()) { since = timestamp(); }
-@@syscall:*:restart_syscall:exit when (is_traced() && awaited_lock()) { end_call(awaited_lock()); }
+
+void end_call(unsigned long lock)
+{
+	long waited = end_wait(lock);
+
+	/* Failed calls that never slept are left out: EAGAIN means that the futex had already changed. */
+	if (waited >= 0 && (!__errno || __errno == ETIMEDOUT || __errno == EINTR))
+		add_wait(lock, waited, call_stack(STACK_USER));
+}
+
+@@syscall:*:futex:exit when (is_wait(__arg2 & COMMAND_MASK) && is_traced()) { end_call(__arg1); }
+
+/* A wait on several futexes is charged to the one that ended it, or else to the first. */
+@@syscall:*:futex_wait:exit, @@syscall:*:futex_waitv:exit, @@syscall:*:restart_syscall:exit
+when (is_traced())
+{
+	String call = get_function();
+	unsigned long lock = call == "futex_waitv" ?
+			     address_in((struct waiter *)syscall_argument(1) + (__rv > 0 ? __rv : 0)) : awaited_lock();
+
+	if (lock || call != "restart_syscall")
+		end_call(lock);
+}
 
 @@eachthread:*:end
 when (is_traced())

@@ -95,10 +95,8 @@ void change(struct task_struct *task, long from, long to)
 	long now = timestamp();
 	long state = states[id];
 
-	if (state == UNSEEN)
-		watches[id, from] += now - later(task->start_time, __start_time);
-	else
-		watches[id, state] += now;
+	watches[id, state == UNSEEN ? from : state] +=
+		state == UNSEEN ? now - later(task->start_time, __start_time) : now;
 	watches[id, to] -= now;
 	states[id] = to;
 }
@@ -172,10 +170,7 @@ struct reading read_thread(struct task_struct *task)
 when (is_followed(__args->prev))
 {
 	/* A thread can be preempted on its way to sleep. */
-	if (__args->preempt || !__args->prev->__state)
-		change(__args->prev, RUNNING, WAITING);
-	else
-		change(__args->prev, RUNNING, kind_of_sleep(__args->prev));
+	change(__args->prev, RUNNING, __args->preempt || !__args->prev->__state ? WAITING : kind_of_sleep(__args->prev));
 
 	if (__args->preempt || !__args->prev_state)
 		involuntary[(long)__args->prev]++;
@@ -210,10 +205,8 @@ when (is_followed(__arg1))
 {
 	__auto long state = states[(long)__arg1];
 
-	if (state != UNSEEN && state != RUNNING)
-		change(__arg1, state, WAITING);
-	else if (state == UNSEEN && !__arg1->on_cpu)
-		change(__arg1, kind_of_sleep(__arg1), WAITING);
+	if (state == UNSEEN ? !__arg1->on_cpu : state != RUNNING)
+		change(__arg1, state == UNSEEN ? kind_of_sleep(__arg1) : state, WAITING);
 }
 
 /* No tracepoint marks the end of a fault, so it lasts until the program counter changes. */
@@ -305,9 +298,21 @@ long system_part(long time, struct facts now, struct facts before)
 	return time * tenths / WHOLE;
 }
 
+/* From "0.0" to "100.0". Each row has eight of these, so it avoids the larger code of lltostr(). */
 String decimal(long tenths)
 {
-	String text[5] = lltostr(tenths / 10) + "." + lltostr(tenths % 10);
+	char digits[6];
+	int length = 0;
+
+	if (tenths >= WHOLE)
+		digits[length++] = '1';
+	if (tenths >= 100)
+		digits[length++] = '0' + tenths / 100 % 10;
+	digits[length] = '0' + tenths / 10 % 10;
+	digits[length + 1] = '.';
+	digits[length + 2] = '0' + tenths % 10;
+
+	String text[5] = digits;
 
 	return text;
 }

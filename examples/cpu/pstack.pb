@@ -37,7 +37,7 @@ enum { OTHER, FUTEX, MUTEX, INHERITING_FUTEX, THREAD_END, REFUSED_MUTEX };
 struct wait { int kind, has_deadline; unsigned long address; long holder, absence; };
 
 __thread int is_due, is_shown;
-__thread struct wait first_seen;
+__thread struct wait first_seen, seen; /* in the first pass over the threads, and in this one */
 
 long due, shown, ticks, stuck_count;
 
@@ -167,12 +167,18 @@ void show(String state, String call, String awaited, stktrace_t stack)
 			 state + (call ? " in " + call : "") + (awaited ? ", waiting for " + awaited : "")] = count();
 }
 
+@@eachthread:*:begin, @@eachthread:*:end
+when (in_target())
+{
+	seen = current_wait();
+}
+
 @@eachthread:*:begin
 when (in_target())
 {
 	is_due = !is_shown;
 	due += is_due;
-	first_seen = current_wait();
+	first_seen = seen;
 }
 
 @@eachthread:*:begin, @@eachthread:*:end
@@ -181,7 +187,7 @@ when (in_target() && off_cpu_id())
 	if (is_shown)
 		return;
 
-	struct wait wait = current_wait();
+	struct wait wait = seen;
 	String state = state_name();
 	String call = syscall_name();
 	String awaited = describe(wait);
@@ -212,7 +218,7 @@ when (due <= 0 || ++ticks == TICKS_FOR_SAMPLES)
 @@eachthread:*:end
 when (in_target())
 {
-	struct wait wait = current_wait();
+	struct wait wait = seen;
 	struct task_struct *holder = wait.holder ? thread_known_as(wait.holder) : NULL;
 	stktrace_t none;
 

@@ -14,30 +14,24 @@ regular file. BYTES is -1 if the call failed."
  */
 __thread struct file *file;
 __thread long started;
+__thread char direction;
 
-void begin(int fd, int destination_fd)
+void begin(char letter, int fd, int destination_fd = -1)
 {
+	direction = letter;
 	file = fd_file(fd);
 	if (destination_fd >= 0 && file_ftype(file) != F_REG && fd_ftype(destination_fd) == F_REG)
 		file = fd_file(destination_fd);
 	started = timestamp();
 }
 
-void show(String direction, struct file *file, long since, long result)
+void show(String letter, struct file *file, long since, long result)
 {
 	long microseconds = diff_time(since, timestamp(), MICROSECONDS);
 
 	if (microseconds / 1000 >= $min_ms && ($all_files || file_ftype(file) == F_REG))
-		printf("%-9.3W %-16s %-7d %s %10d %10d %s\n", timestamp(), __pname, __tid, direction,
+		printf("%-9.3W %-16s %-7d %s %10d %10d %s\n", timestamp(), __pname, __tid, letter,
 		       result, microseconds, file_path(file));
-}
-
-void finish(String direction)
-{
-	long since = started;
-
-	started = 0;
-	show(direction, file, since, __rv);
 }
 
 String direction_of(String operation)
@@ -51,25 +45,22 @@ String direction_of(String operation)
 	printf("TIME(s)   COMM             TID     D      BYTES    LAT(us) FILENAME\n");
 }
 
-@@syscall:*:read:entry, @@syscall:*:readv:entry, @@syscall:*:pread*:entry,
-@@syscall:*:write:entry, @@syscall:*:writev:entry, @@syscall:*:pwrite*:entry,
-@@syscall:*:fsync:entry, @@syscall:*:fdatasync:entry
-when (in_target())
-{
-	begin(__arg1, -1);
-}
+@@syscall:*:read:entry, @@syscall:*:readv:entry, @@syscall:*:pread*:entry when (in_target()) { begin('R', __arg1); }
+@@syscall:*:write:entry, @@syscall:*:writev:entry, @@syscall:*:pwrite*:entry when (in_target()) { begin('W', __arg1); }
+@@syscall:*:fsync:entry, @@syscall:*:fdatasync:entry when (in_target()) { begin('S', __arg1); }
+@@syscall:*:sendfile:entry when (in_target()) { begin('C', __arg2, __arg1); }
+@@syscall:*:splice:entry, @@syscall:*:copy_file_range:entry when (in_target()) { begin('C', __arg1, __arg3); }
 
-@@syscall:*:sendfile:entry when (in_target()) { begin(__arg2, __arg1); }
-@@syscall:*:splice:entry, @@syscall:*:copy_file_range:entry when (in_target()) { begin(__arg1, __arg3); }
-
-@@syscall:*:read:exit, @@syscall:*:readv:exit, @@syscall:*:pread*:exit when (started) { finish("R"); }
-@@syscall:*:write:exit, @@syscall:*:writev:exit, @@syscall:*:pwrite*:exit when (started) { finish("W"); }
-@@syscall:*:fsync:exit, @@syscall:*:fdatasync:exit when (started) { finish("S"); }
-
+@@syscall:*:read:exit, @@syscall:*:readv:exit, @@syscall:*:pread*:exit,
+@@syscall:*:write:exit, @@syscall:*:writev:exit, @@syscall:*:pwrite*:exit,
+@@syscall:*:fsync:exit, @@syscall:*:fdatasync:exit,
 @@syscall:*:sendfile:exit, @@syscall:*:splice:exit, @@syscall:*:copy_file_range:exit
 when (started)
 {
-	finish("C");
+	long since = started;
+
+	started = 0;
+	show(direction == 'R' ? "R" : direction == 'W' ? "W" : direction == 'S' ? "S" : "C", file, since, __rv);
 }
 
 @@tracepoint:io_uring:io_uring_submit_*
@@ -80,10 +71,14 @@ when (in_target() && direction_of(uring_operation()))
 }
 
 @@tracepoint:io_uring:io_uring_complete
-when (in_target() && direction_of(uring_operation()) && exists(submitted, (long)uring_request()))
+when (in_target())
 {
-	long since = submitted[(long)uring_request()];
+	String letter = direction_of(uring_operation());
+	long request = (long)uring_request();
+	long since = letter ? submitted[request] : 0;
 
-	delete(submitted, (long)uring_request());
-	show(direction_of(uring_operation()), uring_file(), since, uring_result() < 0 ? -1 : uring_result());
+	if (!since)
+		return;
+	delete(submitted, request);
+	show(letter, uring_file(), since, uring_result() < 0 ? -1 : uring_result());
 }

@@ -17,11 +17,18 @@ enum { PATH_SHOWN = 250 };
  * is looked up at the entry; the kernel keeps it until the call has returned.
  */
 __thread struct file *file, *destination;
+__thread int is_writing;
 
-void begin(int fd, int destination_fd)
+void begin(int fd, int is_write)
 {
 	file = fd_file(fd);
-	destination = destination_fd < 0 ? NULL : fd_file(destination_fd);
+	is_writing = is_write;
+}
+
+void begin_copy(int fd, int destination_fd)
+{
+	file = fd_file(fd);
+	destination = fd_file(destination_fd);
 }
 
 String name_of(struct file *file)
@@ -87,35 +94,24 @@ void show(void)
 	printf("Counting reads and writes by file.\n");
 }
 
-@@syscall:*:read:entry, @@syscall:*:readv:entry, @@syscall:*:pread*:entry,
-@@syscall:*:write:entry, @@syscall:*:writev:entry, @@syscall:*:pwrite*:entry
-when (in_target())
-{
-	begin(__arg1, -1);
-}
+@@syscall:*:read:entry, @@syscall:*:readv:entry, @@syscall:*:pread*:entry when (in_target()) { begin(__arg1, 0); }
+@@syscall:*:write:entry, @@syscall:*:writev:entry, @@syscall:*:pwrite*:entry when (in_target()) { begin(__arg1, 1); }
+@@syscall:*:sendfile:entry when (in_target()) { begin_copy(__arg2, __arg1); }
+@@syscall:*:splice:entry, @@syscall:*:copy_file_range:entry when (in_target()) { begin_copy(__arg1, __arg3); }
 
-@@syscall:*:sendfile:entry when (in_target()) { begin(__arg2, __arg1); }
-@@syscall:*:splice:entry, @@syscall:*:copy_file_range:entry when (in_target()) { begin(__arg1, __arg3); }
-
-@@syscall:*:read:exit, @@syscall:*:readv:exit, @@syscall:*:pread*:exit
-when (file)
-{
-	tally(file, 0, __rv);
-	file = NULL;
-}
-
+@@syscall:*:read:exit, @@syscall:*:readv:exit, @@syscall:*:pread*:exit,
 @@syscall:*:write:exit, @@syscall:*:writev:exit, @@syscall:*:pwrite*:exit
 when (file)
 {
-	tally(file, 1, __rv);
+	tally(file, is_writing, __rv);
 	file = NULL;
 }
 
 @@syscall:*:sendfile:exit, @@syscall:*:splice:exit, @@syscall:*:copy_file_range:exit
 when (file)
 {
-	tally(file, 0, __rv);
-	tally(destination, 1, __rv);
+	for (int is_write = 0; is_write <= 1; is_write++)
+		tally(is_write ? destination : file, is_write, __rv);
 	file = NULL;
 }
 

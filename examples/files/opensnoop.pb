@@ -74,16 +74,23 @@ when ($full_path && is_wanted())
 @@syscall:*:open:exit, @@syscall:*:creat:exit, @@syscall:*:openat:exit, @@syscall:*:openat2:exit
 when ((!$failed || __rv < 0) && is_wanted())
 {
-	if (get_function() == "open")
-		show_call(__arg1, __arg2, __arg3);
-	else if (get_function() == "creat")
-		show_call(__arg1, O_CREAT | O_WRONLY | O_TRUNC, __arg2);
-	else if (get_function() == "openat")
-		show_call(__arg2, __arg3, __arg4);
-	else if (can_read(__arg3))
-		show_call(__arg2, ((struct open_how *)__arg3)->flags, ((struct open_how *)__arg3)->mode);
-	else
-		show_call(__arg2, 0, 0);
+	String call = get_function();
+	unsigned flags = 0, mode = 0;
+
+	if (call == "open") {
+		flags = __arg2;
+		mode = __arg3;
+	} else if (call == "creat") {
+		flags = O_CREAT | O_WRONLY | O_TRUNC;
+		mode = __arg2;
+	} else if (call == "openat") {
+		flags = __arg3;
+		mode = __arg4;
+	} else if (can_read(__arg3)) {
+		flags = ((struct open_how *)__arg3)->flags;
+		mode = ((struct open_how *)__arg3)->mode;
+	}
+	show_call(call == "open" || call == "creat" ? (long)__arg1 : (long)__arg2, flags, mode);
 }
 
 @@tracepoint:io_uring:io_uring_submit_*
@@ -99,10 +106,12 @@ when (uring_operation() == "open" && is_wanted())
 
 /* A file that is opened into io_uring's own table of files has no descriptor. */
 @@tracepoint:io_uring:io_uring_complete
-when (uring_operation() == "open" && in_target() && exists(requests, (long)uring_request()))
+when (uring_operation() == "open" && in_target())
 {
 	struct io_open *request = (struct io_open *)uring_request();
 
+	if (!exists(requests, (long)request))
+		return;
 	show(requests[(long)request], request->how.flags, request->how.mode, uring_descriptor(),
 	     uring_result() < 0 ? -uring_result() : 0);
 	delete(requests, (long)request);

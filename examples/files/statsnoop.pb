@@ -37,12 +37,10 @@ void show_call(long address, long flags)
 @@syscall:*:statfs:exit
 when ((!$failed || __rv < 0) && is_wanted())
 {
-	if (get_function() == "newfstatat")
-		show_call(__arg2, __arg4);
-	else if (get_function() == "statx")
-		show_call(__arg2, __arg3);
-	else
-		show_call(__arg1, 0);
+	String call = get_function();
+
+	show_call(call == "newfstatat" || call == "statx" ? (long)__arg2 : (long)__arg1,
+		  call == "newfstatat" ? (long)__arg4 : call == "statx" ? (long)__arg3 : 0);
 }
 
 @@tracepoint:io_uring:io_uring_submit_*
@@ -55,9 +53,10 @@ when (uring_operation() == "statx" && is_wanted())
 @@tracepoint:io_uring:io_uring_complete
 when (uring_operation() == "statx" && is_wanted())
 {
-	String path = paths[(long)uring_request()];
+	long request = (long)uring_request();
+	String path = paths[request];
 
-	delete(paths, (long)uring_request());
+	delete(paths, request);
 	if (path)
 		show("statx", path, -uring_result());
 }

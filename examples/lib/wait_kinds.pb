@@ -59,7 +59,7 @@ int is_in_fault(void)
 	return exists(faulted_at, (long)curthread) && faulted_at[(long)curthread] == user_pc() && !syscall_name();
 }
 
-int kind_of_futex(void)
+int kind_of_futex(unsigned long address)
 {
 	enum { FRAME_BYTES = 512 };
 
@@ -71,7 +71,7 @@ int kind_of_futex(void)
 	/*
 	 * musl's condition variables wait as a mutex does, but on a word in their own stack frame.
 	 */
-	if (command == FUTEX_WAIT && syscall_argument(1) - uregs[R_SP] > FRAME_BYTES &&
+	if (command == FUTEX_WAIT && address - uregs[R_SP] > FRAME_BYTES &&
 	    (value == CONTENDED || (value > HAS_WAITERS && value != ~0U)))
 		return MUTEX;
 	if (command == FUTEX_WAIT_BITSET && !syscall_argument(4) &&
@@ -115,7 +115,7 @@ int kind_of_poll(struct polled *polled, unsigned count)
 	return kind;
 }
 
-int kind_of_uninterruptible(String call)
+int kind_of_uninterruptible(String call, int fd)
 {
 	if (is_in_fault())
 		return FAULTS;
@@ -125,7 +125,7 @@ int kind_of_uninterruptible(String call)
 		return ASLEEP;
 	/* File systems also wait for their journals and for each other's I/O. */
 	if (strstr(call, "sync") ||
-	    ((strstr(call, "read") || strstr(call, "write")) && fd_ftype(syscall_argument(1)) == F_REG))
+	    ((strstr(call, "read") || strstr(call, "write")) && fd_ftype(fd) == F_REG))
 		return DISK;
 	return OTHER_LOCK;
 }
@@ -133,27 +133,30 @@ int kind_of_uninterruptible(String call)
 int kind_of_sleep(void)
 {
 	String call = syscall_name();
-	int fd = syscall_argument(1);
+	unsigned long first = syscall_argument(1);
 
 	if ((curthread->__state & (TASK_UNINTERRUPTIBLE | TASK_NOLOAD | TASK_FROZEN)) == TASK_UNINTERRUPTIBLE)
-		return kind_of_uninterruptible(call);
+		return kind_of_uninterruptible(call, first);
 	if (!(curthread->__state & TASK_INTERRUPTIBLE))
 		return ASLEEP;
 	if (call == "futex" || call == "futex_time64")
-		return kind_of_futex();
+		return kind_of_futex(first);
 	if (strstr(call, "epoll"))
 		return EVENTS;
 	if (call == "poll" || call == "ppoll")
-		return kind_of_poll((struct polled *)syscall_argument(1), syscall_argument(2));
-	if (call == "flock" || ((call == "fcntl" || call == "fcntl64") &&
-				(syscall_argument(2) == SET_LOCK_AND_WAIT ||
-				 syscall_argument(2) == SET_OPEN_FILE_LOCK_AND_WAIT)))
+		return kind_of_poll((struct polled *)first, syscall_argument(2));
+	if (call == "flock")
 		return OTHER_LOCK;
+	if (call == "fcntl" || call == "fcntl64") {
+		unsigned long command = syscall_argument(2);
+
+		return command == SET_LOCK_AND_WAIT || command == SET_OPEN_FILE_LOCK_AND_WAIT ? OTHER_LOCK : ASLEEP;
+	}
 
 	int is_sending = call == "connect" || call == "write" || call == "writev" || strstr(call, "send");
 
 	if (is_sending || call == "read" || call == "readv" || strstr(call, "recv"))
-		return kind_of_socket_wait(fd, is_sending);
+		return kind_of_socket_wait(first, is_sending);
 	return ASLEEP;
 }
 
