@@ -8,7 +8,9 @@
 
 enum {
 	/* About how many syntax tree nodes fit one BPF program. A program too large is halved. */
-	PROGRAM_NODES = 12000,
+	PROGRAM_NODES = 4000,
+	/* Each program has its own copy of the stack walk, so those that use it are made larger. */
+	PROGRAM_NODES_WITH_SUBROUTINES = 12000,
 	/* A limit is needed because the ERROR clauses are copied after every other clause. */
 	REPEATED_NODES_MAX = 2000000,
 	FRAME_BYTES_MAX = 4 << 20,
@@ -225,8 +227,23 @@ static size_t count_nodes(const struct node *node)
 	return count;
 }
 
+static bool is_subroutine_call(const struct node *node, const void *unused)
+{
+	(void)unused;
+	return node->subroutine != NULL;
+}
+
+static size_t nodes_for_each_program(const struct program_plan *all)
+{
+	for (size_t i = 0; i < all->clauses.count; i++)
+		if (clause_has_node(all->clauses.items[i], is_subroutine_call, NULL))
+			return PROGRAM_NODES_WITH_SUBROUTINES;
+	return PROGRAM_NODES;
+}
+
 static void compile_hook(struct compilation *c, struct program_plan *all)
 {
+	const size_t most_nodes = nodes_for_each_program(all);
 	size_t first = 0;
 	size_t nodes = 0;
 
@@ -245,7 +262,7 @@ static void compile_hook(struct compilation *c, struct program_plan *all)
 		const size_t size = count_nodes(clause->predicate) + count_nodes(clause->body) +
 				    c->error_nodes + count_nodes(clause->packet_route);
 
-		if (nodes + size > PROGRAM_NODES && at > first && may_split_at(c, all, at)) {
+		if (nodes + size > most_nodes && at > first && may_split_at(c, all, at)) {
 			compile_plan(c, part_of(all, first, at));
 			first = at;
 			nodes = 0;
