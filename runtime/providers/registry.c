@@ -159,9 +159,19 @@ static const struct type *kernel_enumerator(struct environment *self, const char
 	return kernel_btf_enumerator(context_of(self)->btf, name, value);
 }
 
+static struct symbolizer *symbolizer_of(struct environment *self)
+{
+	return ((struct registry *)self)->symbolizer;
+}
+
+/* Some kernels' BTF has no per-CPU variables, not even the run queues. */
 static int64_t per_cpu_offset(struct environment *self, const char *name)
 {
-	return kernel_btf_per_cpu_offset(context_of(self)->btf, name);
+	struct kernel_btf *btf = context_of(self)->btf;
+
+	if (kernel_btf_per_cpu_offset(btf, "runqueues") < 0)
+		return kernel_per_cpu_offset(symbolizer_of(self), name);
+	return kernel_btf_per_cpu_offset(btf, name);
 }
 
 static const struct type *kernel_type(struct environment *self, enum type_kind kind,
@@ -178,11 +188,6 @@ static const char *kernel_conflict(struct environment *self, const char *name)
 static const char *kernel_types_problem(struct environment *self)
 {
 	return kernel_btf_problem(context_of(self)->btf);
-}
-
-static struct symbolizer *symbolizer_of(struct environment *self)
-{
-	return ((struct registry *)self)->symbolizer;
 }
 
 static bool has_kernel_types(struct environment *self)

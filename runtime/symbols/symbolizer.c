@@ -200,6 +200,11 @@ const char *kernel_symbol_address(struct symbolizer *symbolizer, const char *nam
 				name, address, is_function);
 }
 
+int64_t kernel_per_cpu_offset(struct symbolizer *symbolizer, const char *name)
+{
+	return kallsyms_per_cpu_offset(kernel_names_kallsyms(&symbolizer->kernel), name);
+}
+
 /* Whether a region is right despite lost records. The executable and vDSO are never replaced. */
 static bool is_reliable(const struct space *space, const struct region *region)
 {

@@ -110,3 +110,5 @@ struct address_list symbolizer_kernel_code(struct symbolizer *symbolizer);
 /* Finds a kernel symbol's address. Returns NULL on success, or else an error message. */
 const char *kernel_symbol_address(struct symbolizer *symbolizer, const char *name,
 				  uint64_t *address, bool *is_function);
+/* The offset of a per-CPU variable in each CPU's area, or -1. */
+int64_t kernel_per_cpu_offset(struct symbolizer *symbolizer, const char *name);

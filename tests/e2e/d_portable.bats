@@ -48,7 +48,6 @@ load ../harness/user_code
 }
 
 @test "ipl tells threads, software interrupts and hardware ones apart" {
-	[[ ${GUEST_KERNEL-} != 6.12* ]] || skip "this kernel's BTF lacks the per-CPU variables that ipl reads"
 	# A sample may also be taken in an NMI.
 	run_vtrace -q -n 'rawtp:::softirq_entry { soft |= 1 << ipl; } profile-997 { hard |= 1 << (ipl == 3 ? 2 : ipl); }
 		tick-10ms /soft && hard/ { printf("%d %d %d", ipl, soft, hard); exit(0); }'

@@ -9,10 +9,12 @@ int preempt_count(void)
 	 */
 	long area = (long)__task->se.cfs_rq->rq - __per_cpu_offset("runqueues");
 
+	__require(__per_cpu_offset("runqueues") >= 0 &&
+		  (__per_cpu_offset("pcpu_hot") >= 0 || __per_cpu_offset("__preempt_count") >= 0),
+		  "telling an interrupt from a thread needs the kernel's per-CPU variables, which its BTF leaves out; "
+		  "/proc/kallsyms shows them only with CAP_SYSLOG and CONFIG_KALLSYMS_ALL");
 	if (__per_cpu_offset("pcpu_hot") >= 0)
 		return *(int *)(area + __per_cpu_offset("pcpu_hot") + sizeof(void *));
-	__require(__per_cpu_offset("__preempt_count") >= 0 && __per_cpu_offset("runqueues") >= 0,
-		  "ipl needs the kernel's per-CPU variables, which its BTF leaves out");
 	return *(int *)(area + __per_cpu_offset("__preempt_count"));
 }
 

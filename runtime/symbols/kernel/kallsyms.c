@@ -280,6 +280,16 @@ static bool is_per_cpu(const struct kallsyms *kallsyms, const struct kernel_symb
 			    symbol->module ? "_end" : "__per_cpu_end");
 }
 
+int64_t kallsyms_per_cpu_offset(const struct kallsyms *kallsyms, const char *name)
+{
+	vec_each(symbol, &kallsyms->symbols)
+		if (!symbol->module && strcmp(symbol->name, name) == 0 &&
+		    is_per_cpu(kallsyms, symbol))
+			return (int64_t)(symbol->address -
+					 vmlinux_address(kallsyms, "__per_cpu_start"));
+	return -1;
+}
+
 static const char *explain_absence(const struct kallsyms *kallsyms, struct arena *arena,
 				   const char *name)
 {

@@ -36,6 +36,9 @@ struct symbol kallsyms_function_at(const struct kallsyms *kallsyms, uint64_t add
  */
 struct address_list kallsyms_own_code(const struct kallsyms *kallsyms, struct arena *arena);
 
+/* The offset of one of vmlinux's per-CPU variables in each CPU's area, or -1. */
+int64_t kallsyms_per_cpu_offset(const struct kallsyms *kallsyms, const char *name);
+
 /* Finds a symbol's address. Returns NULL on success, or else an error message. */
 const char *kallsyms_address(const struct kallsyms *kallsyms, struct arena *arena, const char *name,
 			     uint64_t *address, bool *is_function);

@@ -168,7 +168,7 @@ static const struct node *check_percpu_kaddr(struct bt_checker *b, const struct 
 	if (!name)
 		return failure();
 	if (offset < 0)
-		return reject(c, call->at, "the kernel's BTF has no per-CPU variable '%s'", name);
+		return reject(c, call->at, "the kernel shows no per-CPU variable '%s'", name);
 	if (!bt_child(call, 1))
 		return BT_CALL_PRELUDE(b, call, "own_per_cpu_address",
 				       bt_long(b, call->at, (uint64_t)offset));
