@@ -36,6 +36,19 @@ long pages_between(struct address_space *cache, long first, long last)
 }
 
 /*
+ * Counts the pages that faults map. No tracepoint has all of a large folio that is mapped at once. The process's
+ * count of resident file pages does, but each CPU adds to that only in batches. So both are added up, and the
+ * larger total is taken. `lead` is by how much the tracepoints' total is ahead.
+ */
+void count_mapped(struct mm_struct *memory, long by_tracepoint, long by_count)
+{
+	long after = lead[(long)memory] += by_tracepoint - by_count;
+	long before = after - by_tracepoint + by_count;
+
+	wanted += by_count + (after > 0 ? after : 0) - (before > 0 ? before : 0);
+}
+
+/*
  * The size of the page cache, summed over the memory nodes. Any node's list of zones leads to all
  * of them. -1 without the memory controller.
  */
@@ -141,13 +154,49 @@ when (has_tracepoint("mm_filemap_get_pages") && is_splicing)
 @@tracepoint:filemap:mm_filemap_map_pages
 when (has_tracepoint("mm_filemap_get_pages") && in_target() && is_regular(__arg1))
 {
-	wanted += pages_between(__arg1, __arg2, __arg3);
+	count_mapped(curthread->mm, pages_between(__arg1, __arg2, __arg3), 0);
 }
 
 @@tracepoint:filemap:mm_filemap_fault
 when (has_tracepoint("mm_filemap_get_pages") && in_target() && is_regular(__arg1))
 {
-	wanted++;
+	count_mapped(curthread->mm, 1, 0);
+}
+
+@@eachprocess:*:begin
+when (has_tracepoint("mm_filemap_get_pages") && in_target() && curthread->mm)
+{
+	resident[(long)curthread->mm] = curthread->mm->rss_stat[MM_FILEPAGES].count;
+}
+
+/* Others change a process's count too, as when they reclaim its pages. */
+@@tracepoint:kmem:rss_stat
+when (has_tracepoint("mm_filemap_get_pages") && __arg2 == MM_FILEPAGES)
+{
+	struct mm_struct *memory = __arg1;
+	int is_own = memory == curthread->mm && in_target();
+	long now = memory->rss_stat[MM_FILEPAGES].count;
+
+	if (!exists(resident, (long)memory)) {
+		if (is_own)
+			resident[(long)memory] = now;
+		return;
+	}
+
+	long gain = now - exchange(resident[(long)memory], now);
+
+	if (gain > 0 && is_own)
+		count_mapped(memory, 0, gain);
+	else if (gain < 0)
+		lead[(long)memory] = 0;
+}
+
+/* The next address space may get the same address. */
+@@tracepoint:mmap:exit_mmap
+when (has_tracepoint("mm_filemap_get_pages"))
+{
+	delete(resident, (long)__arg1);
+	delete(lead, (long)__arg1);
 }
 
 /* The third argument is what direct I/O had read before. */
