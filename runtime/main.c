@@ -24,6 +24,7 @@
 #include "runtime/loop/trace.h"
 #include "runtime/process/host.h"
 #include "runtime/process/path.h"
+#include "runtime/process/signals.h"
 #include "runtime/providers/list.h"
 
 /* Stands for the target while a script is only checked. */
@@ -118,6 +119,8 @@ static const struct script *check(struct run *run)
 	struct options *options = &run->options;
 	struct provider_context *context = &run->registry.context;
 
+	if (options->task == TASK_TRACE)
+		signals_catch();
 	if (!settle_group(options, &run->arena) || !choose_target(run) ||
 	    !registry_open(&run->registry, &run->arena, run->target.pid, &run->diag) ||
 	    !describe_target(run))

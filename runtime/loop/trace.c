@@ -409,7 +409,6 @@ int trace_run(struct image *image, struct target *target, struct output *output,
 	};
 
 	incident_log_init(&trace.incidents, &trace.arena, image, &trace.links, output);
-	signals_catch();
 	await_signals(&trace);
 	output->start = clock_now();
 	output->frame_texts = &trace.frame_texts;

@@ -53,6 +53,23 @@ start_into_pipe() {
 	assert_nothing_left
 }
 
+@test "a signal while the script is compiled still runs END, and starts no command" {
+	local code
+
+	# The intermediate code of a stack does not fit in a pipe, so the compiler waits for this reader.
+	mkfifo code
+	exec_clean "$VTRACE" -x verbose -qc 'touch started' -n 'syscall::getppid:entry { @[ustack()] = count(); }
+		END { printf("end"); }' >trace 2>code &
+	VTRACE_PID=$!
+	exec {code}<code
+	read -ru "$code"
+	kill -TERM "$VTRACE_PID"
+	cat <&"$code" >/dev/null
+	wait "$VTRACE_PID"
+	assert_equal "$(xargs <trace)" end
+	[[ ! -e started ]]
+}
+
 @test "a closed pipe is an error, and leaves nothing" {
 	start_into_pipe
 	exec {reader}<&-
