@@ -293,7 +293,7 @@ struct memo_key {
 };
 
 struct memo_read {
-	uint64_t place; /* an address; or the complement of a register's number */
+	uint64_t place; /* a user or kernel address; or the complement of a register's number */
 	uint64_t word;
 };
 

@@ -174,6 +174,9 @@ struct known_file *know_missed_file(struct stacks *stacks, const struct stack_re
 		search.found = region.binary;
 	else if (region.binary)
 		match_key(&search, region.binary);
+	if (!search.found && region.binary &&
+	    (uint32_t)region.binary->version.inode == state->key.inode)
+		symbolizer_reread(stacks->symbolizer, record->header.space.pid);
 	if (!search.found)
 		symbolizer_visit_files(stacks->symbolizer, match_key, &search);
 

@@ -251,6 +251,11 @@ static bool try_proc(struct symbolizer *symbolizer, int32_t pid)
 	return true;
 }
 
+void symbolizer_reread(struct symbolizer *symbolizer, int32_t pid)
+{
+	spaces_read(&symbolizer->spaces, pid, false);
+}
+
 /* Warns of lost mapping records only when a lookup fails: they may concern other processes. */
 static void explain_absence(struct symbolizer *symbolizer, bool knows_process)
 {

@@ -79,6 +79,8 @@ struct region symbolizer_region(struct symbolizer *symbolizer, struct address_sp
 /* Returns the first region of code whose file has this base name; all zero if there is none. */
 struct region symbolizer_region_named(struct symbolizer *symbolizer, struct address_space space,
 				      const char *name);
+/* Reads a live process's mappings again, since one of its files has been rewritten in place. */
+void symbolizer_reread(struct symbolizer *symbolizer, int32_t pid);
 /* A hash that identifies the program that `pid` runs now; 0 if the process is not followed. */
 uint32_t symbolizer_tag(const struct symbolizer *symbolizer, int32_t pid);
 /* Visits the files that `pid` has mapped, unless its symbolizer_tag() is `unless_tag`. */

@@ -59,6 +59,24 @@ count_stacks() {
 	EOF
 }
 
+@test "stacks with the same words, through a library that is rewritten in place, are counted apart" {
+	cp "$WORKLOADS/librelay_small.so" relay.so
+	start_workload stack_shapes rewritten ./relay.so "$WORKLOADS/librelay_other.so"
+	start_vtrace -p "$WORKLOAD_PID" -e '@@BEGIN { printf("live\n"); }'"$AT_MARKS"' {
+			printf("%t", call_stack(STACK_USER));
+			printf("call %d\n", ++calls);
+		}'
+	release_workload
+	# The old symbols must be read before they are gone.
+	await_line '^call 10$'
+	release_workload
+	await_line '^call 30$'
+	finish_workload
+	wait_vtrace
+	assert_success
+	assert_equal "$(grep _step <<<"$output" | uniq -c | xargs)" "10 small_step 20 other_step"
+}
+
 @test "one stack, taken to different depths, keeps each depth" {
 	run_vtrace -c "$WORKLOADS/twin_stacks signals" -e "$AT_MARKS"' {
 			@[call_stack(STACK_USER, 2 + n++ % 2)] = count();

@@ -3,6 +3,7 @@
  * of stacks of that shape.
  */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -208,6 +209,28 @@ KEPT static void plugins(char **words)
 	}
 }
 
+/* Calls through the first library, before and after copying the second's code over it. */
+KEPT static void rewritten(char **words)
+{
+	static char bytes[1 << 16];
+	void *library = dlopen(words[0], RTLD_NOW);
+
+	if (!library)
+		errx(1, "%s", dlerror());
+
+	relay *through = (relay *)dlsym(library, "relay");
+	const int from = open(words[1], O_RDONLY), to = open(words[0], O_WRONLY);
+	const ssize_t size = read(from, bytes, sizeof(bytes));
+
+	for (volatile int i = 0; i < 30; i++) {
+		if (i == 10)
+			hold("called");
+		if (i == 10 && (size <= 0 || write(to, bytes, (size_t)size) != size))
+			err(1, "%s", words[0]);
+		through(mark);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -216,7 +239,8 @@ int main(int argc, char **argv)
 	} shapes[] = { { "deep", deep },	   { "threads", threads },
 		       { "coroutine", coroutine }, { "crash", crash },
 		       { "compiled", compiled },   { "plugins", plugins },
-		       { "realigned", realigned }, { "borrowing", borrowing } };
+		       { "realigned", realigned }, { "borrowing", borrowing },
+		       { "rewritten", rewritten } };
 
 	hold("ready");
 	for (size_t i = 0; argc > 1 && i < sizeof(shapes) / sizeof(*shapes); i++)

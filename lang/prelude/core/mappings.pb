@@ -140,6 +140,8 @@ int is_code_area(__walk walk, struct vm_area_struct area)
 
 	if (!(area.vm_flags & MAY_EXECUTE))
 		return 0;
+	if (__has_member(__task->mm, "mm_lock_seq") && area.vm_file && walk.is_repeatable)
+		note_file(walk, area.vm_file->f_inode);
 	walk.record.state.mapping.start = area.vm_start;
 	walk.record.state.mapping.end = area.vm_end;
 	walk.record.state.mapping.origin = area.vm_start - (area.vm_file ? area.vm_pgoff * PAGE_BYTES : 0);

@@ -21,6 +21,34 @@ void note_read(__walk walk, unsigned long place, unsigned long word)
 	walk.memo.reads[index].word = word;
 }
 
+/* A library that is rewritten in place is another file, though no mapping has changed. So note its ctime. */
+void note_file(__walk walk, struct inode *inode)
+{
+	unsigned long seconds, nanoseconds;
+
+	if (__has_member(inode, "i_ctime_sec")) {
+		seconds = (unsigned long)&inode->i_ctime_sec;
+		nanoseconds = (unsigned long)&inode->i_ctime_nsec;
+	} else {
+		if (__has_member(inode, "__i_ctime"))
+			seconds = (unsigned long)&inode->__i_ctime;
+		else
+			seconds = (unsigned long)&inode->i_ctime;
+		nanoseconds = seconds + 8;
+	}
+	note_read(walk, seconds, *(unsigned long *)seconds);
+	note_read(walk, nanoseconds, *(unsigned long *)nanoseconds);
+}
+
+unsigned long present_word(__walk walk, long place)
+{
+	if (place >= 0)
+		return copied_word(walk, place);
+	if (~place < sizeof(walk.record.state.registers) / 8)
+		return walk.record.state.registers[~place];
+	return *(unsigned long *)place;
+}
+
 void take_memo_key(__walk walk)
 {
 	walk.memo.key.pc = walk.record.state.registers[REGISTER_PC];
@@ -54,8 +82,7 @@ unsigned long first_difference(__walk walk, long slot)
 	long count = stack_memos[slot].read_count;
 
 	for (long i = 0; i < count; i++) {
-		unsigned long place = stack_memos[slot].reads[i].place;
-		unsigned long word = (long)place < 0 ? walk.record.state.registers[~place] : copied_word(walk, place);
+		unsigned long word = present_word(walk, stack_memos[slot].reads[i].place);
 
 		if (word != stack_memos[slot].reads[i].word)
 			return word << 1 | 1;
