@@ -160,7 +160,15 @@ static void use_descriptors(struct notes *notes)
 	FIRES("eventfd", eventfd(9, 0), 9);
 	FIRES("signalfd", signalfd(-1, &signals, 0), -1, P(&signals));
 	FIRES("poll", poll(&watched, 1, -1), P(&watched), 1, -1);
-	FIRES("poll", ppoll(&watched, 1, NULL, NULL), P(&watched), 1);
+	FIRES("poll", ppoll(&watched, 1, NULL, NULL), P(&watched), 1, -1);
+	/* The wrong size of mask fails these before any time has passed. */
+	FIRES("poll", syscall(SYS_ppoll, &watched, 1L, (long[]){ 2, 345000000 }, &signals, 1L),
+	      P(&watched), 1, 2345);
+#ifdef SYS_ppoll_time64
+	FIRES("poll",
+	      syscall(SYS_ppoll_time64, &watched, 1L, (long long[]){ 2, 345000000 }, &signals, 1L),
+	      P(&watched), 1, 2345);
+#endif
 	FIRES("select", select(-3, NULL, NULL, NULL, NULL), -3, 0, 0, 0);
 	FIRES("pselect", pselect(0, NULL, NULL, NULL, &no_time, NULL), 0, 0, 0, 0);
 	FIRES("mmap", P(mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE, file, 0)), 0, PAGE, PROT_READ,

@@ -109,7 +109,6 @@ static const struct syscall_alias aliases[] = {
 	SUBSTITUTE("inotify_init", "inotify_init1", .when = INT_IS(1, 0)),
 	SUBSTITUTE("epoll_create", "epoll_create1", { CONSTANT(1) }, .when = INT_IS(1, 0)),
 	SUBSTITUTE("epoll_wait", "epoll_pwait", .when = IS_ZERO(ARG(5))),
-	SUBSTITUTE("poll", "ppoll", .arguments = { ARG(1), ARG(2), MILLISECONDS_AT(3) }),
 	SUBSTITUTE("pause", "ppoll", .when = INT_IS(2, 0), { IS_ZERO(ARG(3)), IS_ZERO(ARG(4)) },
 		   .is_special_case = true),
 	SUBSTITUTE("vfork", "clone", .when = INT_IS(1, VFORK_FLAGS), .is_special_case = true),
@@ -153,7 +152,7 @@ static const struct syscall_alias aliases[] = {
 	{ .name = "pipe", .call = "pipe2" },
 	{ .name = "eventfd", .call = "eventfd2" },
 	{ .name = "signalfd", .call = "signalfd4" },
-	{ .name = "poll", .call = "ppoll" },
+	{ "poll", "ppoll", .arguments = { ARG(1), ARG(2), MILLISECONDS_AT(3) } },
 	{ .name = "select", .call = "pselect6" },
 
 	/* Processes */

@@ -38,14 +38,16 @@ static const struct location *word_at(struct arena *arena, enum syscall_abi abi,
 			 .offset = index * size, .base = pointer);
 }
 
-/* Rounds up, as a wait does. */
-static const struct location *milliseconds_at(struct arena *arena, enum syscall_abi abi,
+/* Rounds up, as a wait does. In a 32-bit program's _time64 calls, each member takes two words. */
+static const struct location *milliseconds_at(struct arena *arena,
+					      const struct syscall_route *route,
 					      const struct location *timespec)
 {
+	const int64_t second_member = strstr(route->call->name, "_time64") ? 2 : 1;
 	const struct location *whole =
-		formula_with(arena, word_at(arena, abi, timespec, 0), OP_MULTIPLY, 1000);
-	const struct location *nanoseconds =
-		formula_with(arena, word_at(arena, abi, timespec, 1), OP_ADD, 999999);
+		formula_with(arena, word_at(arena, route->abi, timespec, 0), OP_MULTIPLY, 1000);
+	const struct location *nanoseconds = formula_with(
+		arena, word_at(arena, route->abi, timespec, second_member), OP_ADD, 999999);
 	const struct location *sum =
 		formula(arena, whole, OP_ADD, formula_with(arena, nanoseconds, OP_DIVIDE, 1000000));
 
@@ -92,7 +94,7 @@ static const struct location *locate(struct arena *arena, const struct syscall_r
 	if (source.kind == SOURCE_WORD)
 		return word_at(arena, route->abi, argument, source.offset);
 	if (source.kind == SOURCE_MILLISECONDS)
-		return milliseconds_at(arena, route->abi, argument);
+		return milliseconds_at(arena, route, argument);
 	if (source.kind == SOURCE_SECONDS_LEFT)
 		return seconds_left_at(arena, route->abi, argument);
 	if (source.kind == SOURCE_IS_NULL)
@@ -126,7 +128,7 @@ struct syscall_route syscall_direct_route(const struct syscall_names *names,
 
 /*
  * An argument that the alias passes on keeps its own type, which may be more exact than the alias's
- * (ppoll's timeout is a pointer). Any other gets the `expected` type.
+ * (a buffer may be another struct). Any other gets the `expected` type.
  */
 static struct syscall_argument take_argument(struct arena *arena, const struct syscall_route *inner,
 					     struct syscall_source source,
