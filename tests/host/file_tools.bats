@@ -4,6 +4,19 @@
 load ../harness/helpers
 load ../harness/tools
 
+@test "a file that is being renamed has one of its two paths, never a mixture" {
+	run_vtrace -c "$WORKLOADS/renamed_file" -e '@@syscall:$__CPID:lseek:entry {
+			String path = fd_path(__arg1);
+			String name = fd_fname(__arg1);
+
+			right += (path == $1 + "/left/llllllllllllllllllll" || path == $1 + "/right/rrrrrrrrrr") &&
+				 (name == "llllllllllllllllllll" || name == "rrrrrrrrrr");
+		}
+		@@END { printf("%d\n", right); }' "\"$(pwd -P)\""
+	assert_success
+	assert_output 100000
+}
+
 @test "opensnoop shows every kind of open, from 64-bit and 32-bit threads" {
 	local directory=00200000
 

@@ -27,6 +27,18 @@ String entry_name(struct dentry *entry)
 	return kernel_string((long)entry->d_name.name, NAME_MAX);
 }
 
+/* The kernel advances this before and after it renames the entry, so it is odd meanwhile. */
+unsigned entry_version(struct dentry *entry)
+{
+	return *(unsigned *)&entry->d_seq;
+}
+
+/* Whether the entry's name and parent may have changed since `version` was read. */
+int was_renamed(struct dentry *entry, unsigned version)
+{
+	return (version & ~1) != entry_version(entry);
+}
+
 struct mount *mount_of(struct vfsmount *inner)
 {
 	return (struct mount *)((long)inner - offsetof(struct mount, mnt));
@@ -93,10 +105,14 @@ String path_of(struct vfsmount *start, struct dentry *entry)
 			continue;
 		}
 
+		unsigned version = entry_version(entry);
 		String name[NAME_MAX] = entry_name(entry);
+		struct dentry *parent = entry->d_parent;
 		long length = string_length(name);
 		char next = backwards[at];
 
+		if (was_renamed(entry, version))
+			continue;
 		if (length >= at) {
 			__cut(path);
 			break;
@@ -105,7 +121,7 @@ String path_of(struct vfsmount *start, struct dentry *entry)
 		backwards[at] = next; /* overwritten by the name's NUL */
 		at -= length + 1;
 		backwards[at] = '/';
-		entry = entry->d_parent;
+		entry = parent;
 	}
 	if (at == end)
 		backwards[--at] = '/';
@@ -137,11 +153,18 @@ String last_component(struct path *path)
 	if (is_pathless(&mount->mnt, entry))
 		return made_up_name(entry);
 	while (!is_top(mount, entry)) {
-		if (entry != mount->mnt.mnt_root)
-			return entry_name(entry);
 		/* The root of a mount takes the name of its mount point. */
-		entry = mount->mnt_mountpoint;
-		mount = mount->mnt_parent;
+		if (entry == mount->mnt.mnt_root) {
+			entry = mount->mnt_mountpoint;
+			mount = mount->mnt_parent;
+			continue;
+		}
+
+		unsigned version = entry_version(entry);
+		String name[NAME_MAX] = entry_name(entry);
+
+		if (!was_renamed(entry, version))
+			return name;
 	}
 	return "/";
 }
