@@ -53,6 +53,7 @@ struct probe_query {
 	/* Kernel functions and events */
 	bool includes_tracer; /* fire for vtrace's own system calls too */
 	bool needs_registers; /* the program's context must be a struct pt_regs */
+	bool overrides;	      /* the program makes the function return at once */
 	bool wants_words;     /* argument N must be the calling convention's register N... */
 	uint32_t word_count;  /* ...for this many arguments, even if the function has fewer */
 

@@ -171,8 +171,16 @@ static bool attach_program(const struct image *image, size_t index, bool is_goin
 	const int error = hook->provider->attach(image->providers, program,
 						 image->program_fds.items[index], links);
 
-	return !error ||
-	       fail_in_kernel(arena_printf(links->arena, "attach to %s", hook->name), error);
+	if (!error)
+		return true;
+
+	const char *cause = hook->provider->explain_failure
+				    ? hook->provider->explain_failure(image->providers, hook, error)
+				    : NULL;
+
+	return cause ? fail("%s", cause)
+		     : fail_in_kernel(arena_printf(links->arena, "attach to %s", hook->name),
+				      error);
 }
 
 /*

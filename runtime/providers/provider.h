@@ -63,6 +63,9 @@ struct provider {
 	 */
 	int (*attach)(struct provider_context *context, const struct program *program,
 		      int program_fd, struct link_set *links);
+	/* Gives a message for an error of `attach`, or NULL for the usual one. May be NULL. */
+	const char *(*explain_failure)(struct provider_context *context,
+				       const struct probe_hook *hook, int error);
 	/*
 	 * Called about once a second, to report firings that the kernel has missed. `links` is NULL
 	 * in the last call, after tracing has stopped, which releases what `attach` kept. May be

@@ -26,6 +26,7 @@ struct kernel_state {
 	struct dict functions; /* struct traceable, by name */
 	/* struct probe_site, by module, function and point; the second for `wants_words` */
 	struct dict sites[2];
+	struct dict overriding_sites;
 };
 
 struct request {
@@ -76,7 +77,10 @@ static bool place_kprobe(const struct request *request, const struct kernel_sign
 			request->diag, request->name->at,
 			"this needs kretprobes, which miss returns while many calls are "
 			"in progress; a kernel whose BPF links have no count of misses cannot report those");
-	kprobe_place(request->context, site);
+	if (request->query->overrides)
+		kprobe_place_overriding(request->context, site);
+	else
+		kprobe_place(request->context, site);
 	locate_in_registers(request->context->arena, request->query->wants_words ? NULL : signature,
 			    site);
 	return true;
@@ -136,7 +140,9 @@ static const struct probe_site *site_for(const struct request *request,
 	const char *hook_name =
 		arena_printf(arena, "kernel:%s:%s:%s", function->module, function->name,
 			     point == POINT_EXIT ? "exit" : "entry");
-	struct dict *sites = &request->state->sites[request->query->wants_words];
+	struct dict *sites = request->query->overrides
+				     ? &request->state->overriding_sites
+				     : &request->state->sites[request->query->wants_words];
 	struct probe_site *site = dict_get(sites, hook_name);
 
 	if (site && (is_kprobe(site->hook) || replaces_kprobe(request->query, site)))
@@ -342,6 +348,12 @@ static void find(struct provider_context *context, const struct probe_query *que
 	}
 	if (!find_by_btf(&request) && !find_in_list(&request))
 		return;
+	if (query->overrides && context->will_attach && kprobes_ignore_override()) {
+		diag_error(diag, query->at,
+			   "override() has no effect on a kernel without ftrace, unless the sysctl "
+			   "debug.kprobes-optimization is 0");
+		return;
+	}
 	if (query->wants_offsets)
 		add_offsets(&request, query, sites);
 	if (query->wants_entry && !add_sites(&request, POINT_ENTRY, sites))

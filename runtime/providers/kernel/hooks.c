@@ -24,7 +24,8 @@ struct kprobe_hook {
 struct function_hooks {
 	bool has_attached_trampoline, knows_support;
 	enum kprobe_support support;
-	struct kprobe_hook entry, exit, inside;
+	struct kprobe_hook entry, exit, inside, overriding;
+	const char *last_linked; /* the function of the latest attempt to attach one kprobe */
 };
 
 static struct function_hooks *state_of(struct provider_context *context)
@@ -191,10 +192,17 @@ enum kprobe_support kprobe_support(struct provider_context *context)
 	return state->support;
 }
 
-/* A batch can hold only entries and exits. */
+bool kprobes_ignore_override(void)
+{
+	return tunable_read("/proc/sys/kernel/ftrace_enabled") < 0 &&
+	       tunable_read("/proc/sys/debug/kprobes-optimization") > 0;
+}
+
+/* A batch can hold only entries and exits. It does not tell which function refuses an override. */
 static bool is_batched(struct provider_context *context, const struct kprobe_hook *hook)
 {
-	return hook->point != POINT_EVENT && kprobe_support(context) == KPROBES_IN_BATCHES;
+	return hook->point != POINT_EVENT && hook != &state_of(context)->overriding &&
+	       kprobe_support(context) == KPROBES_IN_BATCHES;
 }
 
 static int kprobe_load_spec(struct provider_context *context, const struct probe_hook *hook,
@@ -221,7 +229,8 @@ int kprobe_try(struct provider_context *context, const char *function, uint64_t 
 	return discard(perf_event_create(kprobe_event(function, offset, false), 0));
 }
 
-static int link_singly(int program_fd, const struct kprobe_batch *batch, struct link_set *links)
+static int link_singly(struct provider_context *context, int program_fd,
+		       const struct kprobe_batch *batch, struct link_set *links)
 {
 	int error = 0;
 
@@ -229,6 +238,7 @@ static int link_singly(int program_fd, const struct kprobe_batch *batch, struct 
 		const struct perf_event_attr event = kprobe_event(
 			batch->names.items[i], batch->offsets.items[i], batch->is_exit);
 
+		state_of(context)->last_linked = batch->names.items[i];
 		/* The program runs on every CPU, though the perf event is opened on CPU 0. */
 		error = link_set_add_kprobes(
 			links, perf_link_create(event, 0, program_fd, batch->cookies.items[i]));
@@ -255,7 +265,21 @@ static int attach_kprobes(struct provider_context *context, const struct program
 	}
 	if (is_batched(context, hook))
 		return link_set_add_kprobes(links, link_batch(program_fd, &batch));
-	return link_singly(program_fd, &batch, links);
+	return link_singly(context, program_fd, &batch, links);
+}
+
+static const char *explain_kprobe_failure(struct provider_context *context,
+					  const struct probe_hook *hook, int error)
+{
+	const struct function_hooks *state = state_of(context);
+
+	if (hook->detail != &state->overriding || error != -EINVAL)
+		return NULL;
+	return arena_printf(
+		context->arena,
+		"the kernel does not allow override() in '%s'; the functions that allow "
+		"it are in /sys/kernel/debug/error_injection/list",
+		state->last_linked);
 }
 
 static void add_selector(struct provider_context *context, struct kprobe_hook *shared,
@@ -265,6 +289,7 @@ static void add_selector(struct provider_context *context, struct kprobe_hook *s
 	static const struct provider provider = {
 		.load_spec = kprobe_load_spec,
 		.attach = attach_kprobes,
+		.explain_failure = explain_kprobe_failure,
 		.runs_newest_first = true,
 	};
 
@@ -299,6 +324,11 @@ void kprobe_place(struct provider_context *context, struct probe_site *site)
 		add_selector(context, &state_of(context)->exit, "a kretprobe", site, 0);
 	else
 		add_selector(context, &state_of(context)->entry, "a kprobe", site, 0);
+}
+
+void kprobe_place_overriding(struct provider_context *context, struct probe_site *site)
+{
+	add_selector(context, &state_of(context)->overriding, "a kprobe that overrides", site, 0);
 }
 
 void kprobe_place_inside(struct provider_context *context, struct probe_site *site, uint64_t offset)

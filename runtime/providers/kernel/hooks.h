@@ -32,6 +32,15 @@ bool is_kprobe(const struct probe_hook *hook);
 void kprobe_place(struct provider_context *context, struct probe_site *site);
 
 /*
+ * Like kprobe_place(), for an entry whose program overrides the function. The kernel attaches such
+ * a program only to some functions, so these sites share a separate hook.
+ */
+void kprobe_place_overriding(struct provider_context *context, struct probe_site *site);
+
+/* Whether kprobes become jumps, whose handlers cannot change where the function goes on. */
+bool kprobes_ignore_override(void);
+
+/*
  * Like kprobe_place(), for a site at an offset into its function. Such sites share a separate hook.
  */
 void kprobe_place_inside(struct provider_context *context, struct probe_site *site,

@@ -123,6 +123,7 @@ void bt_match_kprobe(struct bt_request *r)
 	r->query.word_count = r->kind->is_exit ? 0 : r->needs.argument_count;
 	r->query.wants_words = !r->matcher->environment->is_listing || r->query.word_count;
 	r->query.needs_registers = r->needs.reads_registers;
+	r->query.overrides = r->needs.overrides && !r->kind->is_exit;
 
 	const struct found_sites found = bt_find_sites(r, "kernel_function");
 

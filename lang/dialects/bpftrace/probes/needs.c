@@ -11,7 +11,7 @@
 	"numaid usermode kstack ustack dw_ustack reg ctx signal signal_thread"
 
 struct uses {
-	bool reads_task, reads_registers, calls_unwatch, has_old_delete;
+	bool reads_task, reads_registers, calls_unwatch, overrides, has_old_delete;
 	uint32_t argument_count;
 };
 
@@ -28,6 +28,7 @@ static void find_uses(const struct bt_node *node, struct uses *uses)
 		is_word_in(node->text, "reg ctx override") || starts_with(node->text, "sarg");
 	uses->has_old_delete |= strcmp(node->text, "delete") == 0 && node->children.count == 1 &&
 				bt_child(node, 0)->kind == BT_INDEX;
+	uses->overrides |= node->kind == BT_CALL && strcmp(node->text, "override") == 0;
 	uses->calls_unwatch |= strcmp(node->text, "unwatch") == 0;
 	if (fnmatch("arg[0-9]", node->text, 0) == 0)
 		uses->argument_count = (uint32_t)max_u64(
@@ -103,6 +104,7 @@ struct bt_needs bt_needs_of(struct matcher *matcher, const struct syntax *clause
 	if (!has_kind(own, "interval kprobe kretprobe watchpoint asyncwatchpoint"))
 		return needs;
 	needs.argument_count = uses_of(own).argument_count;
+	needs.overrides = uses_of(own).overrides;
 	vec_each(block, &own->program->blocks) {
 		const struct uses uses = uses_of(*block);
 

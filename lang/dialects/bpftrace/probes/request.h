@@ -10,6 +10,7 @@ struct bt_needs {
 	bool reads_registers;	  /* some kprobe block needs more than arguments and results */
 	bool calls_unwatch;
 	const struct name_list *read_names; /* see struct probe_query */
+	bool overrides;			    /* the block being matched calls override() */
 	uint32_t argument_count; /* one more than the highest argN of the block being matched */
 };
 
