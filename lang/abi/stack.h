@@ -29,9 +29,10 @@ enum stack_flag {
 
 	/* the flags above apply; otherwise the stack's type says how it is shown */
 	STACK_STYLED = 1 << 8,
-	STACK_CANONICAL = 1 << 9,   /* stack_canonicalize() has replaced the id */
-	STACK_REAL_DEPTH = 1 << 10, /* inlined frames do not count towards its limit */
-	STACK_COUNT_UNIT = 1 << 16, /* the bits from here on may hold the number of frames */
+	STACK_CANONICAL = 1 << 9,	/* stack_canonicalize() has replaced the id */
+	STACK_REAL_DEPTH = 1 << 10,	/* inlined frames do not count towards its limit */
+	STACK_COUNT_UNIT = 1 << 16,	/* the bits from here on may hold the number of frames */
+	STACK_COUNT_IS_SHORT = 1 << 30, /* the walk stopped for lack of a file's unwind rules */
 };
 
 /*

@@ -4,6 +4,18 @@ bt() {
 	run_vtrace --language bpftrace -q "$@" </dev/null
 }
 
+@test "the length of a stack whose rules are not loaded yet counts as a loss" {
+	cp "$WORKLOADS/call_paths" new_program
+	start_vtrace -q -e 'begin { print("live"); }
+		tracepoint:syscalls:sys_enter_getppid /comm == "new_program"/ { @ = max(len(ustack)); }'
+	kill -STOP "$VTRACE_PID"
+	./new_program 2 </dev/null >/dev/null
+	kill -CONT "$VTRACE_PID"
+	stop_vtrace
+	assert_status 0
+	assert_contains "$stderr" 'unwind information'
+}
+
 @test "a folded stack from bpftrace has no offsets" {
 	bt -o trace --format folded -c "$WORKLOADS/call_paths 1" \
 		-e 'tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack(2)] = count(); }'

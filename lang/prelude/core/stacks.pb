@@ -163,13 +163,17 @@ stktrace_t counted_stack(long depth, long flags)
 		identify_stack(walk, depth, (flags & STACK_KERNEL) != 0, (flags & STACK_USER) != 0);
 		stack.id = walk.record.id;
 		stack.style += (walk.record.count + walk.kernel_count) * STACK_COUNT_UNIT;
+		if (walk.record.header.ticket)
+			stack.style |= STACK_COUNT_IS_SHORT;
 	}
 	return stack;
 }
 
 long frame_count(stktrace_t stack)
 {
-	return stack.style / STACK_COUNT_UNIT;
+	if (stack.style & STACK_COUNT_IS_SHORT)
+		stack_state.flaws[FLAW_NO_TABLE]++;
+	return stack.style % STACK_COUNT_IS_SHORT / STACK_COUNT_UNIT;
 }
 
 stktrace_t whole_stack(long depth = -1)
