@@ -149,6 +149,17 @@ assert_refused() {
 	assert_contains "$stderr" 'whose choice is unknown; start the program with -c'
 }
 
+@test "vtrace's own choice of an indirect function is not taken for a process with other tunables" {
+	host_only "it needs x86-64's libm"
+	! on_arm64 || skip "arm64's libm has no indirect functions"
+	start_process env LD_PRELOAD=libm.so.6 GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-AVX2 "$WORKLOADS/user_library"
+	run_vtrace --duration 1ms -e "@@uft:$WORKLOAD_PID:libm:floorf:entry { }"
+	assert_status 1
+	assert_contains "$stderr" 'whose choice is unknown'
+	GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-AVX2 run_vtrace --duration 1ms -e "@@uft:$WORKLOAD_PID:libm:floorf:entry { }"
+	assert_success
+}
+
 @test "C++ functions are named as in the source" {
 	trace_command "$WORKLOADS/user_cart" '
 		@@uftxlc++:$__CPID:a.out:"shop::Cart::add":entry { overloads++; }
