@@ -114,25 +114,32 @@ static void send_datagrams(int family)
 	close(server);
 }
 
-/* Overflows a UDP socket and prints how many datagrams were lost; then has a SYN sent again. */
-static void make_trouble(void)
+/* Overflows a UDP socket, and returns how many datagrams were lost. */
+static int overflow(int family)
 {
 	enum { DATAGRAMS = 50 };
-	const int receiver = bound(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, SERVER_PORT);
-	const int sender = bound(AF_INET, SOCK_DGRAM, CLIENT_PORT);
-	const int listener = bound(AF_INET, SOCK_STREAM, SERVER_PORT);
-	const int late = bound(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, CLIENT_PORT);
+	const int receiver = bound(family, SOCK_DGRAM | SOCK_NONBLOCK, SERVER_PORT);
+	const int sender = bound(family, SOCK_DGRAM, CLIENT_PORT);
 	int lost = DATAGRAMS;
 	char byte = 0;
 
-	hold("ready");
 	must(setsockopt(receiver, SOL_SOCKET, SO_RCVBUF, &(int){ 1 }, sizeof(int)), "SO_RCVBUF");
-	must(connect_to_server(sender, AF_INET), "connect");
+	must(connect_to_server(sender, family), "connect");
 	for (int i = 0; i < DATAGRAMS; i++)
 		must(write(sender, &byte, 1), "write");
 	while (read(receiver, &byte, 1) == 1)
 		lost--;
-	printf("%d\n", lost);
+	return lost;
+}
+
+/* Prints how many datagrams it made the kernel drop; then has a SYN sent again. */
+static void make_trouble(void)
+{
+	const int listener = bound(AF_INET, SOCK_STREAM, SERVER_PORT);
+	const int late = bound(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, CLIENT_PORT);
+
+	hold("ready");
+	printf("%d\n", overflow(AF_INET) + overflow(AF_INET6));
 
 	/* The first connection fills the queue, so the second one's SYN is dropped. */
 	must(listen(listener, 0), "listen");

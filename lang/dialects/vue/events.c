@@ -48,7 +48,11 @@ static const struct declared_event events[] = {
 	{ "net:tcp:state_change",	"tcpstate",	ON("inet_sock_set_state") },
 	{ "net:tcp:retransmit",		"tcpretry",	ON("tcp_retransmit_skb"), .least_arguments = 3 },
 	{ "net:tcp:retransmit",		"tcpresent",	ON("tcp_retransmit_skb"), OTHERWISE },
-	{ "net:udp:sock_recv_buf_overflow", "udpfull",	ON("udp_fail_queue_rcv_skb") },
+	{ "net:udp:sock_recv_buf_overflow", "udpfull",	ON("udp_fail_queue_rcv_skb"), .least_arguments = 3 },
+	{ "net:udp:sock_recv_buf_overflow", "udprefused", CALL(kernel_function, "__udp_enqueue_schedule_skb", EXIT),
+	  OTHERWISE },
+	{ "net:udp:sock_recv_buf_overflow", "udpfull",	ON("udp_fail_queue_rcv_skb"), OTHERWISE,
+	  .caveat = "its tracepoint may miss IPv6 datagrams" },
 	{ 0 },
 };
 /* clang-format on */

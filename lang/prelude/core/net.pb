@@ -45,6 +45,10 @@ net_info_t tcpresent__proto_info(void) { return connection_of(__arg1); }
 int udpfull_fires(void) { return __arg1 == -ENOMEM && is_own_socket(__arg2); }
 net_info_t udpfull__proto_info(void) { return connection_of(__arg2); }
 
+/* On older kernels that tracepoint is only for IPv4. */
+int udprefused_fires(void) { return __rv == -ENOMEM && is_own_socket(__arg1); }
+net_info_t udprefused__proto_info(void) { return connection_of(__arg1); }
+
 /*
  * Packets. Offsets count from the link header. An offset of 0 means that the packet lacks that header, whose
  * fields then read as zeros.
