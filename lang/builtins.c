@@ -22,6 +22,7 @@ const struct builtin shared_builtins[] = {
 	FUNCTION("in_target",		PRELUDE("is_in_target")),
 	VARIABLE("__target_text",	SPECIAL(SELECTION)),
 	VARIABLE("__has_sole_target",	SPECIAL(SELECTION)),
+	VARIABLE("__has_target",	SPECIAL(SELECTION)),
 	FUNCTION("is_thread",		PRELUDE("is_original_thread")),
 	FUNCTION("name_contains",	PRELUDE("process_name_contains")),
 	FUNCTION("process_label",	PRELUDE("label_of_process")),

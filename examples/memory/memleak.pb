@@ -22,8 +22,13 @@ process, or without one for the whole machine"
 #pragma vtrace exclusive folded growth
 #pragma vtrace enable uft unless kernel
 #pragma vtrace enable syscall unless kernel no-mmap
+#pragma vtrace enable eachmapping unless kernel no-mmap
 #pragma vtrace enable kmem when kernel
 #pragma vtrace enable vmalloc when kernel
+#pragma vtrace enable irq when kernel
+#pragma vtrace enable vmlinux when kernel
+#pragma vtrace optional vmlinux
+#pragma vtrace import "lib/interrupted.pb"
 #pragma vtrace import "lib/page_owners.pb"
 
 /*
@@ -289,6 +294,9 @@ when (in_target())
 
 enum { MAPS_FIXED = 0x10, MAPS_LIBRARY = 0x800, MAPS_STACK = 0x20000, KEEPS_OLD_MAPPING = 4 };
 
+/* The owner of pages that have no access yet. They count from when mprotect() opens them. */
+enum { RESERVED = 1 };
+
 /* Where this thread's dynamic linker last put a library. */
 __thread unsigned long library_start, library_size;
 /* The mapping that mremap() is moving; its `stack` is 0 if it is not followed. */
@@ -301,6 +309,9 @@ unsigned long whole_pages(unsigned long size)
 
 void on_pages_lost(long mapping, unsigned long page, long pages)
 {
+	if (mapping == RESERVED)
+		return;
+
 	struct block part = mappings[mapping];
 	int is_gone = (mapped_bytes[mapping] -= pages * PAGE) <= 0;
 
@@ -322,18 +333,20 @@ void unmap(unsigned long address, unsigned long size)
 		disown_pages(address / PAGE, whole_pages(size));
 }
 
-void add_mapping(unsigned long address, unsigned long size, struct block block)
+void add_mapping(unsigned long address, unsigned long size, struct block block, int is_reserved = 0)
 {
 	unmap(address, size);
-	if (!block.stack)
+	if (!block.stack && !is_reserved)
 		return;
 
-	long mapping = ++mapping_count;
+	long mapping = is_reserved ? RESERVED : RESERVED + ++mapping_count;
 
+	own_pages(address / PAGE, whole_pages(size), mapping);
+	if (is_reserved)
+		return;
 	block.size = whole_pages(size) * PAGE;
 	mappings[mapping] = block;
 	mapped_bytes[mapping] = block.size;
-	own_pages(address / PAGE, whole_pages(size), mapping);
 	account_now(block, 1);
 	if ($trace)
 		printf("%-7d alloc %p %d\n", __pid, address, block.size);
@@ -360,9 +373,27 @@ when (in_target() && !__errno)
 	}
 
 	int is_library = flags & MAPS_FIXED ? address - library_start < library_size : flags & MAPS_LIBRARY;
-	int is_skipped = is_in_allocator || is_library || (!__arg3 && !(flags & MAPS_STACK));
+	int is_skipped = is_in_allocator || is_library;
+	int is_reserved = !is_skipped && !__arg3 && !(flags & MAPS_STACK);
 
-	add_mapping(address, size, new_block(is_skipped ? -1 : size));
+	add_mapping(address, size, new_block(is_skipped || is_reserved ? -1 : size), is_reserved);
+}
+
+@@eachmapping:*:begin
+when (in_target() && __permissions == "---p" && !__inode && !owner_of_page(__start / PAGE))
+{
+	own_pages(__start / PAGE, whole_pages(__end - __start), RESERVED);
+}
+
+/* A range that grows may be opened again from its start. It then belongs to the stack that grew it. */
+@@syscall:*:mprotect:exit
+when (in_target() && !__errno && __arg2)
+{
+	unsigned long address = as_address(__arg1), size = __arg2;
+	long first = owner_of_page(address / PAGE), last = owner_of_page((address + size - 1) / PAGE);
+
+	if (__arg3 ? first == RESERVED || last == RESERVED : first > RESERVED)
+		add_mapping(address, size, new_block(!__arg3 || is_in_allocator ? -1 : size), !__arg3);
 }
 
 /* Pages are dropped at the entry, since another thread may get their addresses before the exit. */
@@ -422,7 +453,8 @@ void on_kernel_allocation(int kind, unsigned long address, long size, unsigned f
 	if (address <= PAGE) /* a failure, or the marker for 0 bytes */
 		return;
 
-	int is_wanted = !is_for_map(flags) && !(kind == OF_PAGES && flags & MOVABLE) && in_target() && __pid != __trcid;
+	int is_wanted = !is_for_map(flags) && !(kind == OF_PAGES && flags & MOVABLE) && is_work_of_target() &&
+			__pid != __trcid;
 	struct block block = new_block(is_wanted ? size : -1);
 
 	if (block.stack && !kinds[block.stack])
@@ -436,6 +468,21 @@ void on_kernel_allocation(int kind, unsigned long address, long size, unsigned f
 	on_kernel_allocation(OF_OBJECTS, (unsigned long)__arg2, __arg3->size, __args->gfp_flags);
 }
 @@tracepoint:kmem:kfree, @@tracepoint:kmem:kmem_cache_free { forget((unsigned long)__arg2); }
+
+/* Freeing in bulk has no tracepoint. */
+@@kernel:vmlinux:kmem_cache_free_bulk:entry
+{
+	for (long i = 0; i < __arg2; i++)
+		forget(((unsigned long *)__arg3)[i]);
+}
+
+/* kfree_rcu(). Before Linux 6.3, the second argument may be the offset of the first in the object. */
+@@kernel:vmlinux:kvfree_call_rcu:entry
+{
+	unsigned long object = (unsigned long)__arg2;
+
+	forget(object < PAGE ? (unsigned long)__arg1 - object : object);
+}
 
 @@tracepoint:kmem:mm_page_alloc { on_kernel_allocation(OF_PAGES, (unsigned long)__arg1, (long)PAGE << __arg2, __arg3); }
 @@tracepoint:kmem:mm_page_free { forget((unsigned long)__arg1); }

@@ -1,7 +1,8 @@
 #pragma vtrace summary "The kernel's slab caches that are allocated from most, every second"
 #pragma vtrace about "It shows the rate of allocation; /proc/slabinfo has what each cache holds. All of kmalloc's caches \
-for one size share a row. An allocation in an interrupt counts for the process that was running."
+for one size share a row. An allocation in an interrupt counts only for the whole machine."
 #pragma vtrace import "lib/common.pb"
+#pragma vtrace import "lib/interrupted.pb"
 #pragma vtrace option -r --maxrows=N int default=20 least=0 "Rows in each table; 0 for all"
 #pragma vtrace option -s --sort=COLUMN choice=bytes|allocs "What puts a cache first"
 #pragma vtrace option -C --callers flag "Under each cache, the five functions that allocate most"
@@ -93,13 +94,13 @@ void show_tables(void)
 }
 
 @@tracepoint:kmem:kmem_cache_alloc
-when (__arg2 && in_target() && __pid != __trcid)
+when (__arg2 && is_work_of_target() && __pid != __trcid)
 {
 	tally(__arg3, __arg3->size, __arg1);
 }
 
 @@tracepoint:kmem:kmalloc
-when (__arg2 && __arg4 && __arg4 <= LARGEST_KMALLOC_CACHE && in_target() && __pid != __trcid)
+when (__arg2 && __arg4 && __arg4 <= LARGEST_KMALLOC_CACHE && is_work_of_target() && __pid != __trcid)
 {
 	tally(NULL, __arg4, __arg1);
 }

@@ -138,6 +138,8 @@ const struct node *make_selection_fact(struct checker *c, struct loc at, const c
 		return make_constant(c, at, &type_int,
 				     c->target && group == &none &&
 					     !c->settings->follows_descendants);
+	if (strcmp(fact, "__has_target") == 0)
+		return make_constant(c, at, &type_long, group != &none || c->target);
 	if (strcmp(fact, "__is_group") == 0)
 		return make_constant(c, at, &type_long, group != &none);
 	if (strcmp(fact, "__id_count") == 0)

@@ -29,6 +29,10 @@ by_accept
 by_cutting
 1000000 bytes in 1 allocations from
 by_malloc
+$((37 * $(page_size))) bytes in 1 allocations from
+by_opening
+$((12 * $(page_size))) bytes in 1 allocations from
+by_opening_new
 $((9 * $(page_size))) bytes in 1 allocations from
 by_moving"
 }

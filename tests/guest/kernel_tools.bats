@@ -23,6 +23,17 @@ load ../harness/tools
 }
 
 # bats test_tags=slow
+@test "memleak -k forgets what kfree_rcu() has freed" {
+	start_workload leak_sites groups
+	start_vtrace memleak -k -T 0 -p "$WORKLOAD_PID"
+	release_workload
+	await_workload
+	stop_vtrace
+	assert_status 0
+	assert_equal "$(awk '/ bytes in / { n = $4 } /sock_kmalloc/ { print n }' <<<"$output")" 1
+}
+
+# bats test_tags=slow
 @test "memleak -k counts pages and vmalloc's areas, each once" {
 	"$VTRACE" -l tracepoint:vmalloc:alloc_vmap_area &>/dev/null || skip "this kernel has no tracepoint in vmalloc"
 	start_workload leak_sites pages

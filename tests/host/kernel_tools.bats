@@ -27,6 +27,26 @@ mount_setattr(AT_FDCWD, "b", AT_RECURSIVE, {attr_set=MOUNT_ATTR_RDONLY, attr_clr
 fspick(AT_FDCWD, "b", FSPICK_CLOEXEC) = 6'
 }
 
+@test "cachestat counts every page of the large folios that faults map" {
+	[[ $(stat -fc %T .) == @(ext*|xfs) ]] || skip "needs a folder on ext4 or XFS"
+	trace_workload 'cached_file file map' cachestat -i 0
+
+	# Each CPU may hold back less than one batch of the process's count.
+	local cpus slack
+	cpus=$(nproc --all)
+	slack=$((cpus * (cpus > 16 ? 2 * cpus : 32)))
+	assert_between "$(rows_after HITS '$1')" $((8192 - slack)) $((8192 + slack))
+}
+
+@test "an interrupt is no work of the process that it finds running, but the arrival of its own packet is" {
+	run_vtrace -c "$WORKLOADS/tcp_traffic talk" -o trace -e '#pragma vtrace import "lib/interrupted.pb"
+		@@sample:*:clock:997 when (is_work_of_target()) { sampled++; }
+		@@tracepoint:net:netif_receive_skb when (ipl == 1 && is_work_of_target()) { received = 1; }
+		@@END { printf("%d %d\n", sampled, received); }' </dev/null
+	assert_status 0
+	assert_equal "$(<trace)" "0 1"
+}
+
 @test "slabtop counts a cache's objects and kmalloc's blocks, under their callers" {
 	start_workload privileged_calls objects
 	start_vtrace slabtop -C -i 0 -r 0 -p "$WORKLOAD_PID"

@@ -2,9 +2,10 @@
  * Leaks from functions whose names tests look for. It holds before and after.
  *
  *   sockets   three accepted connections whose clients have gone, and one each of other sockets
- *   mappings  mappings that are then cut, moved, replaced and unmapped
+ *   mappings  mappings that are then cut, opened, moved, replaced and unmapped
  *   ages      a descriptor, a block and a mapping; holds, and leaks them again
  *   pipes     keeps 25 pipes and closes 25, for the kernel's allocations
+ *   groups    joins a multicast group 25 times, and leaves it all but the last time
  *   pages     has the kernel hold whole pages, and an area of vmalloc()
  *   faults    reads four pages of a file that is not in memory, and prints its major faults
  */
@@ -81,6 +82,22 @@ SITE void by_cutting(void)
 	must(munmap(start + 1001 * PAGE, 700 * PAGE));
 	map(start + 17 * PAGE, 3, PROT_NONE);
 	kept = start;
+}
+
+/* Opens 40 reserved pages in two steps, and closes 3 of them again. */
+SITE void by_opening(char *reserved)
+{
+	must(mprotect(reserved, 10 * PAGE, PROT_READ));
+	must(mprotect(reserved, 40 * PAGE, PROT_READ));
+	must(mprotect(reserved + 5 * PAGE, 3 * PAGE, PROT_NONE));
+	must(mprotect(reserved + 20 * PAGE, PAGE, PROT_READ | PROT_WRITE));
+	kept = reserved;
+}
+
+SITE void by_opening_new(void)
+{
+	must(mprotect(map(NULL, 1000, PROT_NONE) + 100 * PAGE, 12 * PAGE, PROT_READ));
+	kept = NULL;
 }
 
 SITE void by_moving(char *start)
@@ -172,9 +189,24 @@ SITE void by_reading(void)
 	printf("%ld ", major_faults() - before);
 }
 
+/* The kernel frees a membership with kfree_rcu(). */
+static void join_groups(void)
+{
+	const struct ip_mreqn group = { .imr_multiaddr.s_addr = htonl(0xe0000164),
+					.imr_ifindex = 1 };
+	const int fd = must(socket(AF_INET, SOCK_DGRAM, 0));
+
+	for (int i = 0; i < 25; i++) {
+		if (i > 0)
+			must(setsockopt(fd, IPPROTO_IP, IP_DROP_MEMBERSHIP, &group, sizeof(group)));
+		must(setsockopt(fd, IPPROTO_IP, IP_ADD_MEMBERSHIP, &group, sizeof(group)));
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argc > 1 ? argv[1] : "";
+	char *reserved = map(NULL, 1000, PROT_NONE);
 
 	/* Or a page of its own code could cause a major fault. */
 	if (strcmp(mode, "faults") == 0)
@@ -184,6 +216,8 @@ int main(int argc, char **argv)
 		by_sockets();
 	} else if (strcmp(mode, "mappings") == 0) {
 		by_cutting();
+		by_opening(reserved);
+		by_opening_new();
 		by_tidying();
 		by_malloc();
 	} else if (strcmp(mode, "ages") == 0) {
@@ -192,6 +226,8 @@ int main(int argc, char **argv)
 		by_late();
 	} else if (strcmp(mode, "pipes") == 0) {
 		make_pipes();
+	} else if (strcmp(mode, "groups") == 0) {
+		join_groups();
 	} else if (strcmp(mode, "pages") == 0) {
 		hold_pages();
 	} else if (strcmp(mode, "faults") == 0) {
