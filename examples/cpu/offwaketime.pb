@@ -1,8 +1,10 @@
 #pragma vtrace summary "Time blocked, by the stacks of the sleeper and of its waker"
 #pragma vtrace about "Microseconds from blocking to wake-up, smallest total first. The waker's stack is \
-reversed, so that the two meet at the separator. A preempted thread has no waker, and its time lasts \
+reversed, so that the two meet at the separator. A timer or a device wakes as [interrupt]. \
+A preempted thread has no waker, and its time lasts \
 until it runs again. Of a wait that began before the trace or outlasts it, the part within the trace counts."
 #pragma vtrace import "lib/off_cpu.pb"
+#pragma vtrace import "lib/interrupted.pb"
 #pragma vtrace override folded "A line for each pair of stacks, for flame graphs"
 #pragma vtrace override stack-storage-size "Room for that many distinct pairs of stacks"
 
@@ -69,7 +71,7 @@ when (is_target(__args->prev))
 @@tracepoint:sched:sched_waking
 when (is_target(__args->p) && kind_of_wait(__args->p->pid) == BLOCKED)
 {
-	end_wait(__args->p, call_stack(STYLE | STACK_WAKER | STACK_OUTERMOST_FIRST), execname);
+	end_wait(__args->p, work_stack(STYLE | STACK_WAKER | STACK_OUTERMOST_FIRST), worker_name());
 }
 
 @@tracepoint:sched:sched_switch

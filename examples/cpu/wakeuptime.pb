@@ -1,7 +1,8 @@
 #pragma vtrace summary "Time blocked, by the stack of the waker"
 #pragma vtrace about "Microseconds that the target had been asleep, charged to whoever woke it; smallest \
-total first."
+total first. A timer or a device wakes as [interrupt]."
 #pragma vtrace import "lib/off_cpu.pb"
+#pragma vtrace import "lib/interrupted.pb"
 
 @@BEGIN
 {
@@ -25,7 +26,7 @@ when (is_target(__args->p) && since[__args->p->pid])
 
 	since[__args->p->pid] = 0;
 	if (counts(waited))
-		@woken[execname, call_stack(STYLE), __args->p->comm] = sum(waited);
+		@woken[worker_name(), work_stack(STYLE), __args->p->comm] = sum(waited);
 }
 
 /* A thread that runs again with `since` still set was woken before it slept, and never waited. */

@@ -89,6 +89,19 @@ assert_waited() {
 	assert_equal "$(grep -cE 'await_word|pipe_read' <<<"$output")" 0
 }
 
+@test "a timer wakes as an interrupt, not as the thread that was running" {
+	local tool
+
+	start_process taskset -c 0 "$WORKLOADS/hot_spots" 60000
+	release_workload
+	for tool in wakeuptime offwaketime; do
+		run_vtrace --follow -c 'taskset -c 0 sh -c "sleep 0.02; sleep 0.02; sleep 0.02"' "$tool" -f
+		assert_status 0
+		assert_matches "$(grep hrtimer_wakeup <<<"$output")" '(^|;)\[interrupt\][; ]'
+		assert_equal "$(grep hrtimer_wakeup <<<"$output" | grep -cE 'hot_spots|heavy|light')" 0
+	done
+}
+
 @test "a preempted thread has no waker" {
 	start_process taskset -c 0 "$WORKLOADS/hot_spots" 60000
 	release_workload
