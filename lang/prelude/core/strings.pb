@@ -41,6 +41,8 @@ long string_length(String text)
 	return __put_string(copy, 0, text, 0);
 }
 
+char first_character(String text) { return text[0]; }
+
 /* Past its end, a string reads as NULs. */
 char character_at(String text, long index)
 {

@@ -172,6 +172,9 @@ const struct node *bt_check_index(struct bt_checker *b, const struct bt_node *sy
 			      index->value, bt_spell(b, type));
 	if (is_constant && base->kind == NODE_TEXT)
 		return make_constant(b->c, at, &type_schar, base->text[index->value]);
+	if (is_constant && !index->value && type->kind == TYPE_STRING)
+		return cast(b->c, call_prelude(b->c, "first_character", at, base, NULL),
+			    &type_schar);
 	/* The bytes after a string's NUL are arbitrary, and a script must see zeros there. */
 	if (type->kind == TYPE_STRING)
 		base = bt_reinterpret(b, base, type_array(b->arena, &type_schar, (uint32_t)length));
