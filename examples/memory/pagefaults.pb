@@ -10,10 +10,7 @@ its page from a file or from swap, and a MINOR one did not. A fault that ends in
 #pragma vtrace import "lib/timestamped_interval.pb"
 #pragma vtrace import "lib/processor.pb"
 
-int wants_stacks(void)
-{
-	return $stacks || $major || __format == "folded" || __format == "flame" || __format == "pprof";
-}
+enum { WANTS_STACKS = $stacks || $major || __format == "folded" || __format == "flame" || __format == "pprof" };
 
 /*
  * For a fault in the kernel, walk no user frames: that could fault and fire the probe again inside
@@ -26,7 +23,7 @@ void count_stack(int is_in_user_mode)
 
 void count_fault(int access)
 {
-	if (wants_stacks()) {
+	if (WANTS_STACKS) {
 		count_stack(access & IN_USER_MODE);
 		return;
 	}
@@ -101,19 +98,19 @@ when (in_target())
 {
 	if ($major)
 		count_stack(!__kernelmode);
-	else if (!wants_stacks())
+	else if (!WANTS_STACKS)
 		@major_faults[__pid, process_label()] = count();
 }
 
 @@counter:*:minor-faults:1
-when (!wants_stacks() && in_target())
+when (!WANTS_STACKS && in_target())
 {
 	@minor_faults[__pid, process_label()] = count();
 }
 
 void show_tables(void)
 {
-	if (wants_stacks()) {
+	if (WANTS_STACKS) {
 		report(@stack_faults,
 		       rows("\n%d faults in %s\n%4t", @stack_faults, key(0), key(1), top($rows)));
 		clear(@stack_faults);

@@ -138,7 +138,10 @@ static bool has_member(const struct type *type, const char *name)
 static const struct node *make_kernel_code(struct checker *c, struct loc at)
 {
 	static const uint64_t everything[] = { 0 };
-	const struct address_list bounds = c->environment->kernel_code(c->environment);
+	/* Reading the kernel's symbols takes longer than most scripts' whole start. */
+	const struct address_list bounds = c->is_unreachable
+						   ? (struct address_list){ 0 }
+						   : c->environment->kernel_code(c->environment);
 	struct node *node = make_node(
 		c, NODE_BYTES, at,
 		type_array(c->arena, &type_ulong, bounds.count ? (uint32_t)bounds.count : 1));

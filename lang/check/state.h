@@ -120,6 +120,7 @@ struct checker {
 	 * sites.
 	 */
 	bool has_absent_events;
+	bool is_unreachable; /* the current code is in a branch that a constant rules out */
 	bool has_user_exits; /* the script may probe a user function's exit */
 	/* Whether the current clause's sites have too many modules, or names; see labels.c. */
 	bool has_many_labels[SITE_LABELS];

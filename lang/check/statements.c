@@ -29,6 +29,20 @@ static const struct node *check_optional(struct checker *c, struct syntax *synta
 	return syntax ? check_statement(c, syntax) : NULL;
 }
 
+/* Checks the branch that runs if `condition` equals `when`. */
+static const struct node *check_branch(struct checker *c, struct syntax *syntax,
+				       const struct node *condition, bool when)
+{
+	const bool was_unreachable = c->is_unreachable;
+
+	c->is_unreachable |= condition->kind == NODE_CONSTANT && (condition->value != 0) != when;
+
+	const struct node *branch = check_optional(c, syntax);
+
+	c->is_unreachable = was_unreachable;
+	return branch;
+}
+
 static const struct node *check_if(struct checker *c, const struct syntax *syntax)
 {
 	const struct node *condition = as_condition(c, check_value(c, syntax_child(syntax, 0)));
@@ -45,12 +59,12 @@ static const struct node *check_if(struct checker *c, const struct syntax *synta
 	const unsigned before = c->effects;
 
 	c->open_branches++;
-	add_child(c, node, check_statement(c, syntax_child(syntax, 1)));
+	add_child(c, node, check_branch(c, syntax_child(syntax, 1), condition, true));
 
 	const unsigned of_first = c->effects;
 
 	c->effects = before;
-	add_child(c, node, check_optional(c, syntax_child(syntax, 2)));
+	add_child(c, node, check_branch(c, syntax_child(syntax, 2), condition, false));
 	c->effects |= of_first;
 	c->open_branches--;
 	return node;
