@@ -38,7 +38,7 @@ static bool offer(const struct search *search, uint32_t name_offset, struct btf_
 	struct arena *arena = &search->btf->names.arena;
 	const char *name = btf_file_name(search->btf->parsed, name_offset);
 
-	if (search->wanted ? strcmp(name, search->wanted) != 0
+	if (search->wanted ? *name != *search->wanted || strcmp(name, search->wanted) != 0
 			   : dict_get(&search->index->named, name) != NULL)
 		return false;
 	dict_put(arena, &search->index->named, name, arena_copy(arena, &named, sizeof(named)));

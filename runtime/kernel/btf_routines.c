@@ -17,7 +17,10 @@ static const char *name_after(const struct kernel_btf *btf, uint32_t id, uint16_
 
 	const char *name = btf_file_name(btf->parsed, type->name_off);
 
-	return starts_with(name, prefix) ? name + strlen(prefix) : NULL;
+	/* This runs for each of the kernel's types, and few pass the first characters. */
+	while (*prefix && *name == *prefix)
+		name++, prefix++;
+	return *prefix ? NULL : name;
 }
 
 static void add_routine(struct kernel_btf *btf, struct dict *routines,
@@ -107,14 +110,16 @@ const struct dict *kernel_btf_tracepoints(struct kernel_btf *btf)
 {
 	if (btf->tracepoints.entries.count || !kernel_btf_parsed(btf))
 		return &btf->tracepoints;
-	for (uint32_t id = kernel_btf_first_id(btf); id < btf_file_end(btf->parsed); id++) {
+	for (uint32_t id = kernel_btf_first_id(btf) - 1;
+	     (id = btf_file_next(btf->parsed, id, BTF_KIND_TYPEDEF));) {
 		const char *name = name_after(btf, id, BTF_KIND_TYPEDEF, "btf_trace_");
 
 		if (name && btf_is_func_proto(prototype_of(btf, id)))
 			add_routine(btf, &btf->tracepoints,
 				    (struct kernel_routine){ name, id, .is_tracepoint = true });
 	}
-	for (uint32_t id = kernel_btf_first_id(btf); id < btf_file_end(btf->parsed); id++)
+	for (uint32_t id = kernel_btf_first_id(btf) - 1;
+	     (id = btf_file_next(btf->parsed, id, BTF_KIND_FUNC));)
 		find_names(btf, id);
 	return &btf->tracepoints;
 }

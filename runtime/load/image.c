@@ -118,12 +118,13 @@ bool image_load(struct image *image, const struct load_options *options, uint32_
 	 * To lower the peak use of memory, free the kernel's BTF before creating the ring buffers.
 	 */
 	kernel_btf_release(image->providers->btf);
-	is_loaded =
-		is_loaded && load_own_btf(&loader) && load_maps(&loader) && load_programs(&loader);
+	is_loaded = is_loaded && load_own_btf(&loader) && load_maps(&loader);
 	image->providers->control = image->control;
-	if (is_loaded)
+	if (is_loaded) {
 		prime_tables(&loader);
-	is_loaded = is_loaded && store_manager_open(image, loader.arena, options->growth);
+		store_manager_open(image, loader.arena, options->growth);
+	}
+	is_loaded = is_loaded && load_programs(&loader) && store_manager_start(image);
 	close_loader(&loader);
 	return is_loaded;
 }

@@ -68,8 +68,8 @@ struct store_manager {
 	uint32_t first_threads;
 
 	pthread_mutex_t lock; /* held during maintain() */
-	pthread_t thread;
-	bool has_thread;
+	pthread_t thread, stocker;
+	bool has_thread, has_stocker;
 	struct ring_reader wakeup_ring;
 	int wakeup_fd, stop_fd;
 };
@@ -272,6 +272,21 @@ static void stock_first_spares(void *context, size_t index)
 	managed->state->spare_mask = managed->spare_count - 1;
 }
 
+static void *stock_all(void *argument)
+{
+	struct store_manager *manager = argument;
+
+	parallel_for(manager->store_count, loading_threads(), stock_first_spares, manager);
+	return NULL;
+}
+
+static void await_stocker(struct store_manager *manager)
+{
+	if (manager->has_stocker)
+		pthread_join(manager->stocker, NULL);
+	manager->has_stocker = false;
+}
+
 static bool list_first_segments(const struct managed_store *managed)
 {
 	for (uint32_t number = 0; managed->store->is_walked && number < 2; number++) {
@@ -305,10 +320,9 @@ static bool listen_to(struct store_manager *manager, const struct kernel_map *wa
 	return !error || fail("cannot start the thread that enlarges tables: %s", strerror(error));
 }
 
-bool store_manager_open(struct image *image, struct arena *arena, struct growth_budget budget)
+void store_manager_open(struct image *image, struct arena *arena, struct growth_budget budget)
 {
 	const struct object *object = image->object;
-	const struct kernel_map *wakeup_ring = image_map(image, MAP_WAKEUP);
 	struct key_header *spare_keys =
 		(struct key_header *)((char *)image->control + object->spare_keys_offset);
 	struct store_manager *manager = ARENA_NEW(
@@ -322,7 +336,19 @@ bool store_manager_open(struct image *image, struct arena *arena, struct growth_
 	spares_write_keys(object, spare_keys);
 	for (size_t i = 0; i < manager->store_count; i++)
 		adopt(manager, image, i);
-	parallel_for(manager->store_count, loading_threads(), stock_first_spares, manager);
+	if (!object->spare_keys_offset)
+		return;
+	manager->has_stocker = start_thread(&manager->stocker, stock_all, manager) == 0;
+	if (!manager->has_stocker)
+		stock_all(manager);
+}
+
+bool store_manager_start(const struct image *image)
+{
+	struct store_manager *manager = image->store_manager;
+	const struct kernel_map *wakeup_ring = image_map(image, MAP_WAKEUP);
+
+	await_stocker(manager);
 	for (size_t i = 0; i < manager->store_count; i++)
 		if (!list_first_segments(&manager->stores[i]))
 			return false;
@@ -333,6 +359,7 @@ void store_manager_close(struct store_manager *manager)
 {
 	if (!manager)
 		return;
+	await_stocker(manager);
 	if (manager->has_thread) {
 		eventfd_write(manager->stop_fd, 1);
 		pthread_join(manager->thread, NULL);

@@ -6,8 +6,10 @@
 
 #include "runtime/load/image.h"
 
-/* Sets image->store_manager. Returns false after reporting why. */
-bool store_manager_open(struct image *image, struct arena *arena, struct growth_budget budget);
+/* Sets image->store_manager, and begins to add the first spare elements in the background. */
+void store_manager_open(struct image *image, struct arena *arena, struct growth_budget budget);
+/* Waits for those, and starts the thread. Returns false after reporting why. */
+bool store_manager_start(const struct image *image);
 /* Accepts NULL. */
 void store_manager_close(struct store_manager *manager);
 
