@@ -82,6 +82,7 @@ struct probe_hook {
 	bool is_at_kernel_edge;	   /* a kernel stack would show only the code that runs probes */
 	bool is_syscall;	   /* the entry or exit of every system call */
 	bool lacks_registers;	   /* with is_syscall: the context does not point at pt_regs */
+	bool is_divisible;	   /* every system call's entry; see struct hook_division */
 	bool never_bursts;	   /* interrupts are enabled between any two firings */
 	bool never_nests;	   /* a firing never interrupts another on its thread */
 	bool precedes_page_faults; /* a valid address may be in a page that is not resident yet */
@@ -169,6 +170,21 @@ struct skipped_entries {
 	struct selector_list special_selectors;
 	/* Those of them that can install a filter. */
 	struct selector_list seccomp_selectors, prctl_selectors;
+};
+
+/*
+ * A request to replace the hook that every system call enters with hooks that only some calls pass.
+ * Clauses find the registers there as before, but nothing else in the context.
+ */
+struct hook_division {
+	const struct probe_hook *shared;
+	struct selector_list selectors;		    /* of the wanted calls; may repeat */
+	VEC(const struct probe_hook *) other_hooks; /* the rest of the script's; may repeat */
+	bool wants_refusals;
+
+	/* The answer: a hook for each selector, and if wanted, one for seccomp's refusals. */
+	VEC(const struct probe_hook *) hooks;
+	const struct probe_hook *refusal_hook;
 };
 
 /*
@@ -375,6 +391,8 @@ struct environment {
 	 */
 	const struct probe_hook *(*sleeping_hook)(struct environment *self,
 						  const struct probe_hook *hook);
+	/* Answers the request. Returns false if no such hooks would give the same firings. */
+	bool (*divide_hook)(struct environment *self, struct hook_division *division);
 	/* The typedef of that name in the kernel or a loaded module, or NULL. */
 	const struct type *(*kernel_typedef)(struct environment *self, const char *name);
 	/* The type and value of the kernel's enumerator of that name, or NULL. */

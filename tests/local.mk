@@ -8,7 +8,7 @@ WORKLOADS_32 = descriptors every_number life_events named_calls named_code odd_r
 	user_calls
 WORKLOADS_32 += layouts refused_calls
 WORKLOADS_32 += float_calls
-WORKLOADS_32 += many_calls
+WORKLOADS_32 += many_calls marked_calls
 WORKLOADS_32 += pthread_locks stuck ways_out
 WORKLOADS_32 += allocations file_calls library_calls process_calls
 WORKLOADS = $(patsubst $(srcdir)/%.c,%,$(wildcard $(srcdir)/tests/workloads/*.c)) \

@@ -68,7 +68,8 @@ static struct operand known_address(struct lowering *l, const struct location *l
 
 	if (location->kind == LOCATION_CONTEXT)
 		return ir_offset(l->context, location->offset);
-	if (base->kind == LOCATION_REGISTERS)
+	if (base->kind == LOCATION_REGISTERS ||
+	    (base->kind == LOCATION_CONTEXT && l->plan->hook->lacks_registers))
 		return ir_offset(IR_CALL_INTO(l->ir, ir_pointer_register(l->ir), task_pt_regs,
 					      current_task(l)),
 				 location->offset);

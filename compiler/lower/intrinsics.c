@@ -81,8 +81,7 @@ static struct operand lower_user_register(struct lowering *l, const struct node 
 					.offset = 8 * node_child(node, 0)->value,
 					.base = &saved };
 
-	if (l->plan->hook->is_syscall && !l->plan->hook->lacks_registers &&
-	    !l->ir->open_loops.count)
+	if (l->plan->hook->is_syscall && !l->ir->open_loops.count)
 		return read_location(l, &field, 0);
 	/*
 	 * A user probe's context holds the registers, but code in a loop cannot access the context.

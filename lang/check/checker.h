@@ -69,6 +69,14 @@ void collect_assigned_names(struct checker *c, const struct syntax *syntax, stru
 bool check_variable_type(struct checker *c, struct loc at, const char *name,
 			 enum variable_class class, const struct type *type);
 
+/* divided_entries.c */
+
+/*
+ * Moves the clauses on system calls' entries to cheaper hooks, if that changes no firing. With
+ * `wants_refusals`, they also run for calls that seccomp refuses. Returns whether they moved.
+ */
+bool divide_entries(struct checker *c, bool wants_refusals);
+
 /* late_entries.c */
 
 void add_late_entries(struct checker *c);
@@ -603,6 +611,7 @@ void check_clause(struct checker *c, struct module *module, const struct syntax 
 
 /* Records in the current clause's `text_inputs` which inputs point to strings that it reads. */
 void note_text_inputs(struct checker *c);
+bool needs_prefault(const struct checker *c, const struct clause *clause);
 void add_prefault_clauses(struct checker *c);
 
 /* strings.c */

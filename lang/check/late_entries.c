@@ -2,7 +2,8 @@
  * When seccomp refuses a system call, the kernel fires its exit but not its entry, so a script
  * would pair that exit with an earlier entry. To prevent that, each entry clause is copied to the
  * exit hook. The copy runs first, and only if the entry was skipped. Two added clauses detect that;
- * their code is in lang/prelude/core/syscalls.pb.
+ * their code is in lang/prelude/core/syscalls.pb. None of that is needed if divided_entries.c finds
+ * a hook for refusals.
  */
 #include <inttypes.h>
 
@@ -156,7 +157,11 @@ void add_late_entries(struct checker *c)
 
 	const bool needs_copies = !c->diag->errors && find_hooks(c, &r);
 
-	if (!r.entry_hook)
+	if (!r.entry_hook) {
+		divide_entries(c, false);
+		return;
+	}
+	if (needs_copies && divide_entries(c, true))
 		return;
 	c->frame = &frame;
 	c->clause = &r.on_exit;
@@ -169,6 +174,7 @@ void add_late_entries(struct checker *c)
 		watch_for_filter(c, &r, "note_prctl_call", &skipped->prctl_selectors);
 		c->frame = NULL;
 		c->clause = NULL;
+		divide_entries(c, false);
 		return;
 	}
 	r.was_skipped = call_prelude(c, "was_entry_skipped", (struct loc){ 0 }, NULL, NULL);

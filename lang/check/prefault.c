@@ -108,7 +108,7 @@ static bool is_static_global(const struct node *node, const void *unused)
 	return node->global && node->global->kind == GLOBAL_STATIC;
 }
 
-static bool needs_prefault(const struct checker *c, const struct clause *clause)
+bool needs_prefault(const struct checker *c, const struct clause *clause)
 {
 	return clause->text_inputs || clause_has_node(clause, is_static_global, NULL) ||
 	       clause_has_node(clause, is_vector_read, NULL) || must_save_thread_pointer(c, clause);

@@ -125,6 +125,20 @@ struct syscall_convention {
 	const char *argument_registers[SYSCALL_ARGUMENTS]; /* members of struct pt_regs */
 };
 
+/* A call whose function has another name; NULL if the call never reaches the one of its name. */
+struct syscall_function_name {
+	const char *call, *function;
+};
+
+/* The kernel's functions that run system calls. Each takes the address of the registers first. */
+struct syscall_functions {
+	const char *prefix; /* before a 64-bit call's name */
+	const struct syscall_function_name *exceptions;
+	size_t exception_count;
+	const char *compat_dispatcher; /* runs each 32-bit call that the kernel has a number for */
+	const char *pc_register;       /* a member of struct pt_regs */
+};
+
 struct syscall_arch {
 	const char *processor; /* the name of its folder in runtime/arch */
 	struct syscall_convention conventions[ABI_COUNT];
@@ -140,6 +154,7 @@ struct syscall_arch {
 	/* While a 32-bit call runs, this member of struct task_struct has this bit set. */
 	const char *compat_member;
 	uint32_t compat_mask;
+	const struct syscall_functions *functions; /* NULL if only the tracepoints are used */
 
 	/* A name has one entry, or one for each ABI where they disagree, the 64-bit one first. */
 	const struct syscall *calls;

@@ -37,7 +37,9 @@ static const struct feature features[] = {
 	  .script = "__thread long n; " AT_EXEC "{ for (long i = 0; i < __tid % 4; i++) n += i;"
 		    " @[\"" TRIAL_MARK "\"] = sum(n); }",
 	  .is_essential = true },
-	{ "system calls", TRIAL_FIRE, .script = "@@syscall:$__CPID:exit_group:entry " MARK },
+	/* With an exit, this tries the tracepoints, which most scripts need. */
+	{ "system calls", TRIAL_FIRE,
+	  .script = "@@syscall:$__CPID:sync:exit {} @@syscall:$__CPID:exit_group:entry " MARK },
 	{ "tracepoints", TRIAL_FIRE, .script = AT_EXEC MARK },
 	{ "tracepoints' fields", TRIAL_FIRE,
 	  .script =

@@ -9,6 +9,7 @@
 #include "runtime/kernel/facts.h"
 #include "runtime/kernel/system.h"
 #include "runtime/process/ids.h"
+#include "runtime/providers/kernel/syscall_functions.h"
 #include "runtime/providers/perf/sampling.h"
 #include "runtime/providers/syscall/names.h"
 #include "runtime/providers/user/globals.h"
@@ -148,6 +149,11 @@ static const struct probe_hook *sleeping_hook(struct environment *self,
 	return twin->may_sleep ? twin : NULL;
 }
 
+static bool divide_hook(struct environment *self, struct hook_division *division)
+{
+	return divide_among_syscall_functions(context_of(self), division);
+}
+
 static const struct type *kernel_typedef(struct environment *self, const char *name)
 {
 	return kernel_btf_typedef(context_of(self)->btf, name);
@@ -232,6 +238,7 @@ bool registry_open(struct registry *registry, struct arena *arena, int32_t targe
 				 .cpu_facts = cpu_facts,
 				 .counts_cycles = counts_cycles,
 				 .sleeping_hook = sleeping_hook,
+				 .divide_hook = divide_hook,
 				 .kernel_typedef = kernel_typedef,
 				 .kernel_enumerator = kernel_enumerator,
 				 .per_cpu_offset = per_cpu_offset,

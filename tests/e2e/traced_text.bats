@@ -28,7 +28,7 @@ load ../harness/helpers
 
 	! grep -qw trace_call_bpf_faultable /proc/kallsyms || expected=2
 	start_held true
-	start_vtrace -e '@@BEGIN { printf("live\n"); }
+	VTRACE_SYSCALL_TRACEPOINTS=1 start_vtrace -e '@@BEGIN { printf("live\n"); }
 		@@syscall:'"$WORKLOAD_PID"':access:entry { printf("%s\n", get_userstring(__arg1, -1)); }'
 	assert_equal "$(cat "/proc/$VTRACE_PID"/fdinfo/* | grep -c '^tp_name:.sys_enter$')" "$expected"
 	stop_vtrace

@@ -15,6 +15,8 @@ show_new_program() {
 }
 
 @test "BPF programs have names, whether they came before us or after, and when they have gone" {
+	# fentry would free code of its own meanwhile, and an address that is reused has no name.
+	export VTRACE_SYSCALL_TRACEPOINTS=1
 	show_new_program 1
 	show_new_program 2
 	local gone=$WORKLOAD_PID

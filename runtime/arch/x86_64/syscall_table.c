@@ -466,6 +466,20 @@ static const struct syscall calls[] = {
 	TIME64_CALLS,
 };
 
+static const struct syscall_function_name function_names[] = {
+	{ "stat", "newstat" },	 { "fstat", "newfstat" },      { "lstat", "newlstat" },
+	{ "uname", "newuname" }, { "sendfile", "sendfile64" }, { "umount2", "umount" },
+	{ "uselib", NULL },	 { "set_thread_area", NULL },  { "get_thread_area", NULL },
+};
+
+static const struct syscall_functions functions = {
+	.prefix = "__x64_sys_",
+	.exceptions = function_names,
+	.exception_count = COUNT_OF(function_names),
+	.compat_dispatcher = "ia32_sys_call",
+	.pc_register = "ip",
+};
+
 const struct syscall_arch syscall_arch = {
 	.processor = "x86_64",
 	.conventions[ABI_64] = { 8, { "di", "si", "dx", "r10", "r8", "r9" } },
@@ -473,6 +487,7 @@ const struct syscall_arch syscall_arch = {
 	.number_register = "orig_ax",
 	.compat_member = "thread_info.status",
 	.compat_mask = TS_COMPAT,
+	.functions = &functions,
 	.calls = calls,
 	.call_count = COUNT_OF(calls),
 	.absent_calls = "",

@@ -82,20 +82,28 @@ static int describe_trampoline(const struct trampoline *trampoline, struct load_
 	return 0;
 }
 
+static int load_empty_trampoline(const struct trampoline *trampoline)
+{
+	struct load_spec spec = { 0 };
+	const int error = describe_trampoline(trampoline, &spec);
+	const int fd = error ? error : load_empty_program(&spec);
+
+	load_spec_close(&spec);
+	return fd;
+}
+
 int trampoline_try(struct provider_context *context, const struct trampoline *trampoline)
 {
 	struct function_hooks *state = state_of(context);
-	struct load_spec spec = { 0 };
+	int error = 0;
 
 	if (!context->will_attach)
 		return 0;
 	if (!state->has_attached_trampoline && is_ftrace_off())
 		return -EPERM;
 
-	int error = describe_trampoline(trampoline, &spec);
-	const int fd = error ? error : load_empty_program(&spec);
+	const int fd = load_empty_trampoline(trampoline);
 
-	load_spec_close(&spec);
 	if (fd < 0)
 		return fd;
 	/* Loading shows only that this function is traceable, so attach once to test fentry. */
@@ -111,6 +119,24 @@ int trampoline_attaches(struct provider_context *context, uint32_t btf_id)
 	state_of(context)->has_attached_trampoline = false;
 	return trampoline_try(context,
 			      &(struct trampoline){ .btf_id = btf_id, .point = POINT_ENTRY });
+}
+
+int trampoline_loads(const struct trampoline *trampoline)
+{
+	return discard(load_empty_trampoline(trampoline));
+}
+
+int trampoline_hold(const struct trampoline *trampoline)
+{
+	const int fd = is_ftrace_off() ? -EPERM : load_empty_trampoline(trampoline);
+
+	if (fd < 0)
+		return fd;
+
+	const int link = bpf_raw_tracepoint_open(NULL, fd);
+
+	close(fd);
+	return link;
 }
 
 static int trampoline_load_spec(struct provider_context *context, const struct probe_hook *hook,
@@ -132,6 +158,11 @@ const struct probe_hook *trampoline_hook(struct provider_context *context,
 	return ARENA_NEW(context->arena, struct probe_hook, .kind = HOOK_KERNEL, .name = name,
 			 .provider = &provider,
 			 .detail = arena_copy(context->arena, trampoline, sizeof(*trampoline)));
+}
+
+bool is_trampoline(const struct probe_hook *hook)
+{
+	return hook->provider->load_spec == trampoline_load_spec;
 }
 
 /* kprobes */

@@ -18,8 +18,19 @@ int trampoline_try(struct provider_context *context, const struct trampoline *tr
 /* Really attaches fentry to a function of the kernel itself, for a moment. Returns 0 or -errno. */
 int trampoline_attaches(struct provider_context *context, uint32_t btf_id);
 
+/* Loads an empty program for the function, and attaches nothing. Returns 0 or -errno. */
+int trampoline_loads(const struct trampoline *trampoline);
+
+/*
+ * Attaches an empty program. Returns its link, or -errno. Closing a function's last link takes
+ * about 0.1 s, and closing another much less.
+ */
+int trampoline_hold(const struct trampoline *trampoline);
+
 const struct probe_hook *trampoline_hook(struct provider_context *context,
 					 const struct trampoline *trampoline, const char *name);
+
+bool is_trampoline(const struct probe_hook *hook);
 
 enum kprobe_support { KPROBES_NONE, KPROBES_SINGLY, KPROBES_IN_BATCHES };
 

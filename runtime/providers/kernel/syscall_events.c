@@ -68,6 +68,7 @@ static const struct side *side_of(struct provider_context *context, bool is_exit
 					  .must_pass_event_on = shared->must_pass_event_on,
 					  .ignores_tracer = ignores_tracer,
 					  .precedes_page_faults = shared->precedes_page_faults,
+					  .is_divisible = shared->is_divisible,
 					  .number = shared->number,
 					  .alternate = shared->alternate,
 					  .alternate_mask = shared->alternate_mask,

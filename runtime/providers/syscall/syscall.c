@@ -168,6 +168,7 @@ static bool describe_hooks(struct provider_context *context, struct syscall_stat
 	state->entry_hook = state->exit_hook = hook;
 	state->entry_hook.name = "sys_enter";
 	state->entry_hook.precedes_page_faults = true;
+	state->entry_hook.is_divisible = true;
 	state->entry_hook.number = location_in_context(context->arena, CONTEXT_NUMBER, 4);
 	state->exit_hook.name = "sys_exit";
 	state->exit_hook.number = returning_number(context, registers, &hook);
