@@ -187,6 +187,8 @@ static bool compile_plan(struct compilation *c, struct program_plan plan)
 			layout_reserve(&c->layout, 0, sizeof(struct watched_state));
 	ir_open(&ir, &work, plan.hook->kind != HOOK_KERNEL);
 	ir.is_weakly_ordered = c->layout.script->tracer.machine.is_weakly_ordered;
+	ir.preempt_disable = c->options.preempt_disable;
+	ir.preempt_enable = c->options.preempt_enable;
 	ir.counter_copies = ir.owns_scratch ? 1 : c->layout.object->counter_copies;
 
 	const char *problem = run_passes(c, &plan, &ir, &program);

@@ -6,6 +6,12 @@
 
 struct compile_options {
 	const struct settings *settings;
+	/*
+	 * Some kernels let no thread create task storage while another on its CPU is looking up its
+	 * own, even if that one has been preempted. There these are the BTF ids of the kernel
+	 * functions that programs call around each lookup. Otherwise they are 0.
+	 */
+	uint32_t preempt_disable, preempt_enable;
 	FILE *ir_dump; /* if not NULL, receives each program's optimised IR */
 };
 

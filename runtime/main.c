@@ -20,6 +20,7 @@
 #include "runtime/cli/source.h"
 #include "runtime/doctor/doctor.h"
 #include "runtime/kernel/obstacles.h"
+#include "runtime/kernel/preemption.h"
 #include "runtime/load/budget.h"
 #include "runtime/loop/trace.h"
 #include "runtime/process/host.h"
@@ -146,15 +147,35 @@ static const struct script *check(struct run *run)
 	return script_check(&run->arena, &run->input, &run->registry.environment, &run->diag);
 }
 
+/* bpf_task_storage_get_recur() is the helper that refuses while its CPU's storage is in use. */
+static void guard_task_storage(const struct provider_context *context,
+			       struct compile_options *options)
+{
+	if (!context->will_attach || !kernel_may_preempt() ||
+	    !kernel_btf_function(context->btf, "bpf_task_storage_get_recur"))
+		return;
+
+	const struct kernel_routine *disable =
+		kernel_btf_function(context->btf, "bpf_preempt_disable");
+	const struct kernel_routine *enable =
+		kernel_btf_function(context->btf, "bpf_preempt_enable");
+
+	if (disable && enable) {
+		options->preempt_disable = disable->id;
+		options->preempt_enable = enable->id;
+	}
+}
+
 static const struct object *translate(struct run *run, const struct script *script)
 {
-	const struct compile_options options = {
+	struct compile_options options = {
 		.settings = &run->options.settings,
 		.ir_dump = run->options.task == TASK_DUMP_IR ? stdout
 			   : run->options.shows_code	     ? stderr
 							     : NULL,
 	};
 
+	guard_task_storage(&run->registry.context, &options);
 	return compile(&run->arena, script, &options, &run->diag);
 }
 

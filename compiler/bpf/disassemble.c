@@ -57,6 +57,10 @@ static void print_jump(const struct bpf_insn *it, size_t position, FILE *out)
 		fprintf(out, "call function at %zu", position + 1 + (size_t)it->imm);
 		return;
 	}
+	if (code == BPF_CALL && it->src_reg == BPF_PSEUDO_KFUNC_CALL) {
+		fprintf(out, "call kfunc%d", it->imm);
+		return;
+	}
 	if (code == BPF_CALL) {
 		fprintf(out, "call %s", ir_helper_name((uint32_t)it->imm));
 		return;

@@ -358,6 +358,11 @@ static void call_either_reader(struct emitter *e)
 	asm_land(as, done);
 }
 
+static void call_kfunc(struct assembler *as, uint32_t btf_id)
+{
+	asm_put(as, BPF_JMP | BPF_CALL, 0, BPF_PSEUDO_KFUNC_CALL, 0, (int32_t)btf_id);
+}
+
 static void select_call(struct emitter *e, const struct instruction *it)
 {
 	const bool is_bounded = it->limit != 0;
@@ -393,6 +398,8 @@ static void select_call(struct emitter *e, const struct instruction *it)
 	}
 	if (it->is_routine) /* emit_routines() patches in the address */
 		asm_put(&e->as, BPF_JMP | BPF_CALL, 0, BPF_PSEUDO_CALL, 0, (int32_t)it->code);
+	else if (it->is_kfunc)
+		call_kfunc(&e->as, it->code);
 	else if (it->reads_kernel_too)
 		call_either_reader(e);
 	else
@@ -421,12 +428,19 @@ static uint32_t claim_in_thread(struct emitter *e)
 {
 	struct assembler *as = &e->as;
 
+	if (e->ir->preempt_disable)
+		call_kfunc(as, e->ir->preempt_disable);
 	asm_call(as, BPF_FUNC_get_current_task_btf);
 	asm_move(as, BPF_REG_2, BPF_REG_0);
 	load_into(e, BPF_REG_1, map_operand(e->scratch_map));
 	asm_constant(as, BPF_REG_3, 0);
 	asm_constant(as, BPF_REG_4, BPF_LOCAL_STORAGE_GET_F_CREATE);
 	asm_call(as, BPF_FUNC_task_storage_get);
+	if (e->ir->preempt_enable) {
+		asm_move(as, REG_SCRATCH, BPF_REG_0);
+		call_kfunc(as, e->ir->preempt_enable);
+		asm_move(as, BPF_REG_0, REG_SCRATCH);
+	}
 	return asm_skip(as, BPF_JNE, BPF_REG_0, 0);
 }
 

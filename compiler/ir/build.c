@@ -176,6 +176,12 @@ struct operand ir_steady_call(struct ir_program *ir, struct operand result, enum
 			(struct instruction){ .op = IR_CALL, .code = helper, .is_steady = true });
 }
 
+void ir_call_kfunc(struct ir_program *ir, uint32_t btf_id)
+{
+	if (btf_id)
+		ADD(ir, .op = IR_CALL, .code = btf_id, .is_kfunc = true);
+}
+
 void ir_bound_argument(struct ir_program *ir, unsigned argument, uint32_t limit)
 {
 	vec_last(&ir->code).size = (uint8_t)argument;

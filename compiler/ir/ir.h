@@ -80,6 +80,7 @@ struct instruction {
 	bool is_signed;
 	bool is_steady;	 /* a call with no side effect, whose result is constant during a firing */
 	bool is_routine; /* a call whose CODE is an index into the program's routines */
+	bool is_kfunc;	 /* a call whose CODE is the BTF id of a kernel function */
 	bool adds_one;	 /* adds 1 to the clamped operand, for a helper that refuses a size of 0 */
 	/* a call of probe_read_user, which uses probe_read_kernel if the address is negative */
 	bool reads_kernel_too;
@@ -157,7 +158,8 @@ struct ir_program {
 	bool has_thread_scratch; /* its scratch is in task storage, and not a slot of the pool */
 	/* a prelude function compiled on its own; its arguments are its context and its scratch */
 	bool is_subroutine;
-	bool is_weakly_ordered; /* see struct machine_description */
+	bool is_weakly_ordered;			  /* see struct machine_description */
+	uint32_t preempt_disable, preempt_enable; /* see struct compile_options */
 };
 
 static inline struct operand ir_constant(int64_t value)
@@ -219,6 +221,8 @@ void ir_call_routine(struct ir_program *ir, struct operand result, struct routin
 		     const struct operand arguments[IR_OPERANDS]);
 struct operand ir_steady_call(struct ir_program *ir, struct operand result,
 			      enum bpf_func_id helper);
+/* Calls a kernel function that has no parameters or result. Emits nothing if `btf_id` is 0. */
+void ir_call_kfunc(struct ir_program *ir, uint32_t btf_id);
 /* Clamps an argument of the last call to `limit`, so that the verifier can see its range. */
 void ir_bound_argument(struct ir_program *ir, unsigned argument, uint32_t limit);
 

@@ -68,6 +68,8 @@ static void print_operation(const struct instruction *instruction, FILE *out)
 	fputs(names[instruction->op], out);
 	if (instruction->is_routine)
 		fprintf(out, " routine%u", instruction->code);
+	else if (instruction->is_kfunc)
+		fprintf(out, " kfunc%u", instruction->code);
 	else if (instruction->op == IR_CALL)
 		fprintf(out, " %s%s", ir_helper_name(instruction->code),
 			instruction->reads_kernel_too ? "_or_kernel" : "");

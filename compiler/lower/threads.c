@@ -131,8 +131,10 @@ struct operand thread_storage(struct lowering *l, const struct variable *variabl
 
 	const struct operand task = current_task(l);
 
+	ir_call_kfunc(ir, ir->preempt_disable);
 	IR_CALL_INTO(ir, storage, task_storage_get, map_operand(home->map), task, ir_constant(0),
 		     ir_constant(creates ? BPF_LOCAL_STORAGE_GET_F_CREATE : 0));
+	ir_call_kfunc(ir, ir->preempt_enable);
 	ir_branch_constant(ir, BPF_JNE, storage, 0, found);
 	end_lookup(l, variable, creates, storage, found, absent);
 	return storage;
