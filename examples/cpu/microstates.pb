@@ -56,7 +56,7 @@ struct reading {
 	struct account account;
 };
 
-long ended_count, ended_shown, listed_count, birth_count, births_passed, seconds;
+long ended_count, ended_shown, listed_count, birth_count, births_passed, seconds, has_shown_end;
 
 /* Idle CPUs, and threads outside vtrace's pid namespace, have the process id 0. */
 int is_chosen(struct task_struct *task)
@@ -464,12 +464,17 @@ void print_table(void)
 	printf("Percentages of each thread's time, and counts, for each second.\n");
 }
 
+/* If vtrace was held up past the end, the first late table covers all the time that was left. */
 @@interval:*:clock:1000
+when (!has_shown_end)
 {
 	__auto long born = birth_count;
 
+	has_shown_end = __stop_time != 0;
 	show_ended();
 	show_living();
+	if (has_shown_end)
+		show_vanished();
 	pass_births(born);
 	print_table();
 	seconds++;
@@ -477,7 +482,7 @@ void print_table(void)
 
 /* Prints the last table, unless the timer did so as the duration ended. */
 @@END
-when (!$duration || seconds < $duration)
+when (!has_shown_end && (!$duration || seconds < $duration))
 {
 	show_ended();
 	show_living();
