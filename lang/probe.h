@@ -18,7 +18,7 @@ enum location_kind {
 	LOCATION_COOKIE,	  /* the attachment's bpf_cookie */
 	LOCATION_FUNCTION,  /* the address of the kernel function whose entry or exit this is */
 	LOCATION_TASK,	    /* the current task_struct, as a base for LOCATION_FIELD */
-	LOCATION_REGISTERS, /* its saved struct pt_regs, only as a base for LOCATION_FIELD */
+	LOCATION_REGISTERS, /* its saved struct pt_regs */
 	LOCATION_FIELD,	    /* at base + offset, where the verifier knows base's struct */
 	LOCATION_KERNEL,    /* at base + offset in kernel memory; may fault */
 	LOCATION_USER,	    /* at base + offset in the process's memory; may fault */

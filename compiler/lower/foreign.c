@@ -61,6 +61,11 @@ struct operand direct_address(struct lowering *l, const struct node *place)
 	return ir_load_pointer(l->ir, direct_address(l, base));
 }
 
+static struct operand saved_registers(struct lowering *l)
+{
+	return IR_CALL_INTO(l->ir, ir_pointer_register(l->ir), task_pt_regs, current_task(l));
+}
+
 /* Returns the address of a location that BPF can load directly, without a helper. */
 static struct operand known_address(struct lowering *l, const struct location *location)
 {
@@ -70,9 +75,7 @@ static struct operand known_address(struct lowering *l, const struct location *l
 		return ir_offset(l->context, location->offset);
 	if (base->kind == LOCATION_REGISTERS ||
 	    (base->kind == LOCATION_CONTEXT && l->plan->hook->lacks_registers))
-		return ir_offset(IR_CALL_INTO(l->ir, ir_pointer_register(l->ir), task_pt_regs,
-					      current_task(l)),
-				 location->offset);
+		return ir_offset(saved_registers(l), location->offset);
 	return ir_offset(base->kind == LOCATION_TASK
 				 ? current_task(l)
 				 : ir_load_pointer(l->ir, known_address(l, base)),
@@ -170,6 +173,8 @@ struct operand read_location(struct lowering *l, const struct location *location
 		if (hook_visits_threads(l->plan->hook))
 			return as_number(l, l->visited);
 		return ir_steady_call(l->ir, ir_register(l->ir), BPF_FUNC_get_current_task);
+	case LOCATION_REGISTERS:
+		return as_number(l, saved_registers(l));
 	case LOCATION_FAULT:
 		return ir_load(l->ir, 8, ir_offset(l->fault, 8 * location->offset));
 	case LOCATION_WATCHED:

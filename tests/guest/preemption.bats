@@ -33,6 +33,10 @@ count_calls() {
 	count_calls 'syscall::getppid:entry /pid == $target/'
 }
 
+@test "nor is its raw tracepoint" {
+	count_calls 'rawtp:::sys_exit /pid == $target && arg1 == $pid && arg0 != 0/'
+}
+
 @test "nor is a trace event" {
 	count_calls 'sdt:raw_syscalls::sys_exit /pid == $target && arg1 == $pid/'
 }

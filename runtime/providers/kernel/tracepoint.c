@@ -8,6 +8,8 @@
 #include <bpf/bpf.h>
 #include <string.h>
 
+#include "runtime/providers/syscall/attach.h"
+
 enum { NEAR_COUNT = 3, SHORTEST_WORD = 3 };
 
 struct tracepoint {
@@ -37,6 +39,11 @@ bool tracepoint_never_bursts(const char *name)
 	return is_word_in(name, names);
 }
 
+static bool is_of_syscalls(const char *name)
+{
+	return is_word_in(name, "sys_enter sys_exit");
+}
+
 static void describe(struct arena *arena, struct kernel_btf *btf,
 		     const struct kernel_routine *routine, struct tracepoint *tracepoint)
 {
@@ -51,8 +58,7 @@ static void describe(struct arena *arena, struct kernel_btf *btf,
 	 * vtrace's own system calls are skipped. Other tracepoints may fire in vtrace's context for
 	 * an event that concerns another process.
 	 */
-	tracepoint->hook.ignores_tracer =
-		strcmp(routine->name, "sys_enter") == 0 || strcmp(routine->name, "sys_exit") == 0;
+	tracepoint->hook.ignores_tracer = is_of_syscalls(routine->name);
 	vec_each(parameter, &signature.parameters) {
 		const struct location *word =
 			location_in_context(arena, 8 * tracepoint->arguments.count, 8);
@@ -68,6 +74,16 @@ static void describe(struct arena *arena, struct kernel_btf *btf,
 	}
 }
 
+/* Moves sys_enter or sys_exit to its perf event, and finds the same two arguments there. */
+static void move_to_event(struct provider_context *context, struct tracepoint *tracepoint)
+{
+	tracepoint->hook.provider = &syscall_provider;
+	tracepoint->hook.must_pass_event_on = true;
+	tracepoint->arguments.items[0].location = syscall_registers(context);
+	if (strcmp(tracepoint->hook.name, "sys_exit") == 0)
+		tracepoint->arguments.items[1].location = syscall_result(context, 8);
+}
+
 static bool site_in(struct provider_context *context, struct kernel_btf *btf, const char *name,
 		    struct probe_site *site)
 {
@@ -79,8 +95,11 @@ static bool site_in(struct provider_context *context, struct kernel_btf *btf, co
 	struct tracepoint *tracepoint = provider_state(
 		context, arena_printf(context->arena, "tracepoint:%s", name), sizeof(*tracepoint));
 
-	if (!tracepoint->hook.name)
+	if (!tracepoint->hook.name) {
 		describe(context->arena, btf, routine, tracepoint);
+		if (is_of_syscalls(name) && syscalls_use_events(context))
+			move_to_event(context, tracepoint);
+	}
 	site->hook = &tracepoint->hook;
 	site->function = routine->name;
 	site->arguments = tracepoint->arguments.items;

@@ -11,6 +11,12 @@
 #include "runtime/kernel/preemption.h"
 #include "runtime/kernel/tracefs.h"
 
+/*
+ * Offsets in a program's context. A raw tracepoint's has pt_regs, then the call's number or result.
+ * A perf event's has a header, the number, and at the exit the result.
+ */
+enum { CONTEXT_REGISTERS = 0, CONTEXT_RESULT = 8, EVENT_RESULT = 16 };
+
 /* The numbers of the two trace events. Both are 0 if the raw tracepoints are used. */
 struct events {
 	bool is_decided;
@@ -94,6 +100,21 @@ bool syscalls_use_events(struct provider_context *context)
 	return events->entry && events->exit;
 }
 
+const struct location *syscall_registers(struct provider_context *context)
+{
+	static const struct location saved = { .kind = LOCATION_REGISTERS, .size = 8 };
+
+	return syscalls_use_events(context)
+		       ? &saved
+		       : location_in_context(context->arena, CONTEXT_REGISTERS, 8);
+}
+
+const struct location *syscall_result(struct provider_context *context, uint8_t size)
+{
+	return location_in_context(
+		context->arena, syscalls_use_events(context) ? EVENT_RESULT : CONTEXT_RESULT, size);
+}
+
 /* A sleepable program, which only faults pages in, always goes on the raw tracepoint. */
 static bool is_on_event(struct provider_context *context, const struct probe_hook *hook)
 {
@@ -122,7 +143,8 @@ int syscall_attach(struct provider_context *context, const struct program *progr
 	const struct events *events = events_of(context);
 	const struct perf_event_attr event = {
 		.type = PERF_TYPE_TRACEPOINT,
-		.config = program->hook->precedes_page_faults ? events->entry : events->exit,
+		.config = strcmp(program->hook->name, "sys_enter") == 0 ? events->entry
+									: events->exit,
 	};
 
 	/* The program runs on every CPU, whichever one the perf event is opened on. */

@@ -9,8 +9,17 @@
 
 #include "runtime/providers/provider.h"
 
+/* The offset of the call's number in the context of sys_enter, of either kind. */
+enum { CONTEXT_NUMBER = 8 };
+
+extern const struct provider syscall_provider;
+
 /* Whether this run uses the perf events. A program's context then has no registers. */
 bool syscalls_use_events(struct provider_context *context);
+
+/* Where a program finds the address of the thread's pt_regs, and at the exit the call's result. */
+const struct location *syscall_registers(struct provider_context *context);
+const struct location *syscall_result(struct provider_context *context, uint8_t size);
 
 /* The callbacks of the syscall provider. */
 int syscall_load_spec(struct provider_context *context, const struct probe_hook *hook,

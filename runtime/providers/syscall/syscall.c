@@ -15,14 +15,6 @@
 
 #define NUMBERED_PREFIX "syscall_"
 
-extern const struct provider syscall_provider;
-
-/*
- * Offsets in a program's context. A raw tracepoint's has pt_regs, then the call's number or result.
- * A perf event's has a header, the number, and at the exit the result.
- */
-enum { CONTEXT_REGISTERS = 0, CONTEXT_NUMBER = 8, CONTEXT_RESULT = 8, EVENT_RESULT = 16 };
-
 struct syscall_state {
 	struct syscall_names names; /* names.arena is NULL until this state is initialised */
 	struct probe_hook entry_hook, exit_hook;
@@ -123,13 +115,11 @@ static const struct location *returning_number(struct provider_context *context,
 static bool locate_arguments(struct provider_context *context, const struct location *registers,
 			     struct syscall_state *state)
 {
-	const size_t result = syscalls_use_events(context) ? EVENT_RESULT : CONTEXT_RESULT;
-
 	for (enum syscall_abi abi = 0; abi < ABI_COUNT; abi++) {
 		const struct syscall_convention *convention = &syscall_arch.conventions[abi];
 		const uint8_t size = convention->word_size;
 
-		state->results[abi] = location_in_context(context->arena, result, size);
+		state->results[abi] = syscall_result(context, size);
 		for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++) {
 			state->names.registers[abi][i] = register_of(
 				context, registers, convention->argument_registers[i], size);
@@ -142,11 +132,8 @@ static bool locate_arguments(struct provider_context *context, const struct loca
 
 static bool describe_hooks(struct provider_context *context, struct syscall_state *state)
 {
-	static const struct location saved_registers = { .kind = LOCATION_REGISTERS, .size = 8 };
 	const bool uses_events = syscalls_use_events(context);
-	const struct location *registers =
-		uses_events ? &saved_registers
-			    : location_in_context(context->arena, CONTEXT_REGISTERS, 8);
+	const struct location *registers = syscall_registers(context);
 	const struct probe_hook hook = {
 		.kind = HOOK_KERNEL,
 		.ignores_tracer = true,
