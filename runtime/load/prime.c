@@ -6,14 +6,15 @@
 #include <bpf/bpf.h>
 #include <sched.h>
 
+#include "runtime/kernel/preemption.h"
 #include "runtime/load/steps.h"
 
-static void prime_here(const struct image *image, const void *zeros)
+static void prime_here(const struct image *image, const void *zeros, bool primes_all)
 {
 	vec_each(store, &image->object->stores) {
 		const int fd = image->maps.items[store->first].fd;
 
-		if (store->spares != SPARES_NONE &&
+		if ((store->spares != SPARES_NONE || primes_all) &&
 		    bpf_map_update_elem(fd, zeros, zeros, BPF_NOEXIST) == 0)
 			bpf_map_delete_elem(fd, zeros);
 	}
@@ -23,10 +24,11 @@ static void prime_here(const struct image *image, const void *zeros)
 void prime_tables(struct loader *loader)
 {
 	const struct image *image = loader->image;
+	const bool primes_all = kernel_is_realtime();
 	cpu_set_t original, single;
 	size_t largest = 0;
 
-	if (!image->object->spare_keys_offset ||
+	if ((!image->object->spare_keys_offset && !primes_all) ||
 	    sched_getaffinity(0, sizeof(original), &original) != 0)
 		return;
 	for (size_t i = 0; i < image->maps.count; i++) {
@@ -43,7 +45,7 @@ void prime_tables(struct loader *loader)
 		CPU_ZERO(&single);
 		CPU_SET(cpu, &single);
 		if (sched_setaffinity(0, sizeof(single), &single) == 0)
-			prime_here(image, zeros);
+			prime_here(image, zeros, primes_all);
 	}
 	sched_setaffinity(0, sizeof(original), &original);
 }

@@ -33,6 +33,7 @@ check_both() {
 
 # bats test_tags=slow
 @test "100 arrays and 100 aggregations in one clause" {
+	[[ ${GUEST_KERNEL-} != *-rt ]] || skip "with PREEMPT_RT, one firing adds few keys to tables that cannot grow"
 	run_on "$IN_A_CALL" <<-EOF
 		PROBE { $(repeat 100 'a#[#] = #; @s#[#] = sum(a#[#]);') }
 		@@END { printf("%d\n", 0 $(repeat 100 '+ a#[#]')); }
@@ -172,6 +173,7 @@ check_both() {
 # bats test_tags=slow
 # bats test_tags=slow
 @test "dozens of accesses to a table in nested loops leave it able to grow" {
+	[[ ${GUEST_KERNEL-} != *-rt ]] || skip "with PREEMPT_RT, an inner loop adds no more keys than there are spares"
 	run_vtrace -e "@@BEGIN {
 		for (int i = 0; i < 20; i++) for (int j = 0; j < 20; j++) for (int k = 0; k < 8; k++) {
 			$(for n in {1..50}; do echo "held += ++a[i, j, k, $n];"; done)

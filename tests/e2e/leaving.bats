@@ -75,7 +75,8 @@ start_into_pipe() {
 	exec {reader}<&-
 	status=0
 	wait "$VTRACE_PID" || status=$?
-	assert_equal "$status $(<errors)" "1 vtrace: error: cannot write to standard output: Broken pipe"
+	# Naming the first stack can delay the script's timer, on an emulated machine.
+	assert_equal "$status $(grep -v 'tick-10ms fell' errors)" "1 vtrace: error: cannot write to standard output: Broken pipe"
 	assert_nothing_left
 }
 

@@ -79,7 +79,7 @@ race() {
 		int is_looping;
 		@@BEGIN { kept[0] = 1; kept[1] = 1; kept[2] = 1; }
 		@@sample:$__CPID:clock:2000 when (is_looping) { delete(kept, 1); is_looping = 0; }
-		@@syscall:$__CPID:getppid:entry {
+		@@uft:$__CPID:libc.so.6:getppid:entry {
 			for (key in kept) {
 				is_looping = 1;
 				while (is_looping)

@@ -53,9 +53,11 @@ tally_rows() {
 	assert_stderr "vtrace: $((180000 - output)) drops: 'a' was full; raise the limit with -x maxkeys"
 }
 
+# A thread that is woken from the pipe may next wait for its lock, but not interruptibly.
 WAKINGS='long round;
 	@@syscall:$target:getppid:entry { round = arg0; }
-	@@tracepoint:sched:sched_waking when (round && __pid == $target && in_target(__args->p) && __args->p->comm[0] == 119) {
+	@@tracepoint:sched:sched_waking when (round && __pid == $target && in_target(__args->p) && __args->p->comm[0] == 119 &&
+		__args->p->__state == 1) {
 		__auto int thread = __args->p->pid;
 		woken++; @n[round, thread] = count(); stack[round, thread] = call_stack(); held += exists(stack, round, thread);
 	}
