@@ -1,5 +1,6 @@
 #include "runtime/loop/target_notes.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "lang/tree.h"
@@ -10,6 +11,33 @@
 
 /* The unwind rules of any further processes are loaded when a stack first needs them. */
 enum { EXPECTED_PROCESSES_MAX = 64 };
+
+/* Whether the condition is in_target(), or a chain of && that starts with it. */
+static bool starts_with_in_target(const struct node *condition)
+{
+	while (condition && condition->kind == NODE_LOGICAL && condition->op == OP_LOGICAL_AND)
+		condition = node_child(condition, 0);
+	/* A call that names a thread has a statement for that argument, before the body. */
+	return condition && condition->kind == NODE_CALL &&
+	       strcmp(condition->text, "is_in_target") == 0 && condition->children.count == 1 &&
+	       node_child(condition, 0)->is_trusted;
+}
+
+bool sees_only_target(const struct image *image, const struct script *script)
+{
+	const struct provider_context *context = image->providers;
+
+	if (!context->target || context->settings->selection ||
+	    context->settings->follows_descendants)
+		return false;
+	vec_each(clause, &script->clauses)
+		vec_each(own, &clause->sites)
+			if (!clause->is_added && !own->site->pid &&
+			    own->site->hook->kind == HOOK_KERNEL &&
+			    !starts_with_in_target(clause->predicate))
+				return false;
+	return true;
+}
 
 void expect_stacks_of_group(struct output *output)
 {

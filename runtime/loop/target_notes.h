@@ -5,6 +5,12 @@
 #include "runtime/load/image.h"
 #include "runtime/output/output.h"
 
+/*
+ * Whether the target is one process, and each of the script's clauses in the kernel first tests
+ * in_target(). The script then records no address of another process.
+ */
+bool sees_only_target(const struct image *image, const struct script *script);
+
 /* If the target is a group, prepares to unwind the stacks of its running processes. */
 void expect_stacks_of_group(struct output *output);
 

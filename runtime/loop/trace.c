@@ -259,12 +259,13 @@ static bool rest(struct trace *trace)
 static void follow_processes(const struct trace *trace)
 {
 	struct symbolizer *symbolizer = trace->output->symbolizer;
+	const bool is_confined = sees_only_target(trace->image, trace->options->script);
 
 	vec_each(program, &trace->image->object->programs) {
 		vec_each(site, &program->sites) {
 			if ((*site)->pid)
 				symbolizer_follow(symbolizer, (*site)->pid);
-			else if (program->hook->kind == HOOK_KERNEL)
+			else if (program->hook->kind == HOOK_KERNEL && !is_confined)
 				symbolizer_follow_all(symbolizer);
 		}
 	}

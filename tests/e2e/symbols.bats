@@ -38,6 +38,22 @@ VDSO=time VDSO_32=__vdso_time
 	assert_names 'copy`first_program' 'copy`other_program'
 }
 
+@test "other processes' files are opened unless each clause starts with in_target()" {
+	local shell=$BASHPID predicate held=()
+
+	cp "$OTHER" bystander
+	start_process ./bystander hold own
+	for predicate in 'in_target() && __arg1' '__pid == '"$shell"' || in_target()' 'in_target(curthread)'; do
+		start_vtrace -p "$shell" -e '@@BEGIN { printf("live\n"); }
+			@@syscall:*:getppid:entry when ('"$predicate"') { @[symbol_of(__arg1)] = count(); }'
+		held+=("$(find "/proc/$VTRACE_PID/fd" -lname "$PWD/bystander" | wc -l)")
+		stop_vtrace
+		assert_success
+	done
+	finish_workload
+	assert_equal "${held[*]}" '0 1 1'
+}
+
 @test "a filesystem can be unmounted once its programs have ended, and they keep their names" {
 	local before after
 
