@@ -71,12 +71,15 @@ libruntime_a_DEPENDENCIES = $(libruntime_a_LIBADD)
 
 # Where the build asks for -O2, code that does no work for each event is made small instead.
 small_folders = lang/check lang/dialects lang/preprocessor lang/source runtime/cli runtime/doctor \
-	runtime/providers
-small_objects = $(patsubst %.c,%.o,$(filter $(small_folders:=/%.c),$(sources)))
+	runtime/load runtime/process runtime/providers
+small_files = runtime/kernel/btf_source.c runtime/stacks/hotspot/jvm.c runtime/stacks/python/layout.c \
+	$(patsubst %,runtime/symbols/elf/%.c,debug_file debuginfod dwarf_types globals libraries locations \
+		pieces signatures split_dwarf value_layout variables)
+small_objects = $(patsubst %.c,%.o,$(filter $(small_folders:=/%.c) $(small_files),$(sources)))
 $(small_objects): SIZE_CFLAGS = $(if $(filter -O2,$(lastword $(filter -O%,$(CFLAGS)))),-Os)
 
 $(objects): %.o: %.c | $(BUILT_SOURCES)
-	$(AM_V_CC)$(MKDIR_P) $(@D) && $(COMPILE) $(SIZE_CFLAGS) -MMD -MP -MF $*.dep -c -o $@ $<
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(COMPILE) $(SIZE_CFLAGS) $(DATA_CFLAGS) -MMD -MP -MF $*.dep -c -o $@ $<
 
 -include $(objects:.o=.dep)
 

@@ -66,6 +66,15 @@ LDFLAGS=$plain_LDFLAGS
 AS_IF([test "$packs" = yes], [LDFLAGS="$LDFLAGS -Wl,-z,pack-relative-relocs"])
 AC_MSG_RESULT([$packs])
 
+dnl On x86-64, gcc pads each struct of those tables to a multiple of 32 bytes.
+AC_MSG_CHECKING([whether the compiler can leave data unpadded])
+plain_CFLAGS=$CFLAGS
+CFLAGS="$CFLAGS -Werror -malign-data=abi"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int number;]])], [DATA_CFLAGS=-malign-data=abi])
+CFLAGS=$plain_CFLAGS
+AC_SUBST([DATA_CFLAGS])
+AC_MSG_RESULT([${DATA_CFLAGS:-no}])
+
 dnl C throws no exceptions. With -g the tables move to .debug_frame, where debuggers find them.
 AS_IF([test "$enable_sanitizers" != yes], [CFLAGS="-fno-asynchronous-unwind-tables $CFLAGS"])
 
