@@ -71,10 +71,21 @@ job_keys() {
 		}' "$1"
 }
 
+# Builds the Debian package from a copy of the checkout. Its hardening makes the binary larger.
 job_size() {
-	row size 'Size of the stripped binary' KB '< 1500'
-	strip -o stripped "$VTRACE"
-	record size vtrace "$(stat -c %s stripped)e-3"
+	row size "Size of the Debian package's binary" KB '< 1500'
+	is_wanted vtrace || return 0
+	need_packages build-essential debhelper git
+	mkdir -p package/source
+	git -c safe.directory="$ROOT" -C "$ROOT" ls-files -z --cached --others --exclude-standard |
+		tar -C "$ROOT" --null -T - --ignore-failed-read -c | tar -C package/source -x
+	if DEB_BUILD_OPTIONS='nocheck noautodbgsym' env -C package/source \
+		dpkg-buildpackage --build=binary --no-sign >out 2>errors; then
+		record size vtrace "$(dpkg-deb --fsys-tarfile package/*.deb | tar -xO ./usr/bin/vtrace | wc -c)e-3"
+		retire vtrace
+	else
+		give_up vtrace failed "$(last_error)"
+	fi
 }
 
 # The first two take no command. The next six need a program that has their probes, or its
