@@ -45,11 +45,14 @@ tally_rows() {
 }
 
 @test "tables stop growing at -x mapmemory, and count what they refuse" {
+	local spares=0
+
 	run_vtrace -x mapmemory=14m -e '@@BEGIN {
 		for (long i = 0; i < 180000; i++) { a[i] = 1; held += a[i]; }
 		printf("%d\n", held); exit(); }'
 	assert_status 0
-	assert_between "$output" 131073 179999
+	[[ ${GUEST_KERNEL-} != *-rt ]] || spares=8192 # of the first two hash maps
+	assert_between "$output" $((131073 - spares)) 179999
 	assert_stderr "vtrace: $((180000 - output)) drops: 'a' was full; raise the limit with -x maxkeys"
 }
 

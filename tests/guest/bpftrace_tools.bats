@@ -46,7 +46,7 @@ assert_fields() {
 	trace_part "$NEW" dcsnoop files
 	assert_fields '$3 == "tool_events" && $4 == "R" && /absent/ { print $5; exit }' absent
 	trace_part "$OLD" vfscount files
-	assert_fields '/^@.vfs_fsync(_range)?\]/ { calls += $2 } END { print calls }' 4
+	assert_fields '/^@.vfs_fallocate\]/ { calls += $2 } END { print calls }' 4
 }
 
 @test "execsnoop, killsnoop, naptime, setuids, capable, threadsnoop and syscount see processes" {

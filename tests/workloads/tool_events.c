@@ -32,6 +32,9 @@ static void use_files(void)
 	for (int i = 0; i < 3; i++)
 		fsync(fd);
 	fdatasync(fd);
+	for (int i = 0; i < 4; i++)
+		if (fallocate(fd, 0, 0, 1) == 0)
+			errx(1, "a read-only descriptor was written");
 }
 
 static void *thread_main(void *unused)
