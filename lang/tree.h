@@ -80,7 +80,7 @@ enum node_kind {
 
 	/* The next five are places (lvalues). */
 	NODE_VARIABLE, /* no children: variable */
-	NODE_ELEMENT,  /* keys...: variable; value may be an enum aggregation to read instead */
+	NODE_ELEMENT,  /* keys...: variable; `value` may ask for an aggregation's count or sum */
 	NODE_FOREIGN,  /* address, in the kernel or the traced process */
 	NODE_FIELD,    /* record: value is the offset in bits; bit_width */
 	NODE_INDEX,    /* array or string, index */

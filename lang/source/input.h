@@ -25,7 +25,7 @@ struct script_input {
 	VEC(struct script_text) texts;	  /* at least one; all in one dialect; imports first */
 	struct name_list arguments;	  /* $1, $2, ... */
 	struct dict macros;		  /* struct script_macro by name; these hide other macros */
-	struct name_list optional_fields; /* a probe with such a field may match nothing */
+	struct name_list optional_fields; /* descriptions with one of these need no match */
 	struct name_list disabled_fields; /* a probe with such a field is left out */
 	const char *tool; /* the name of a shipped tool; NULL for any other script */
 	int32_t target;	  /* $__CPID and $target; 0 if there is no such process */

@@ -27,7 +27,7 @@ struct interface {
 	const char *subject; /* the tool's heading in --examples; NULL to use its folder */
 	struct name_list paragraphs;
 	struct name_list settings;	  /* as NAME=VALUE; the command line overrides them */
-	struct name_list optional_fields; /* a probe with such a field may match nothing */
+	struct name_list optional_fields; /* descriptions with one of these need no match */
 	struct parameter_list options, arguments;
 	struct parameter *process;	       /* the parameter of type `process`, or NULL */
 	VEC(struct parameter_list) exclusions; /* sets of which at most one may be given */

@@ -200,8 +200,8 @@ static bool fires_at(const struct search *s, const struct graph_node *node)
 enum weight { WEIGHT_NONE, WEIGHT_ARITHMETIC, WEIGHT_GLOBAL, WEIGHT_CALL };
 
 /*
- * What a member instruction does, ignoring the registers and constants that differ between copies
- * of the code.
+ * A group of instructions of the probed line or inlined call that do the same thing, ignoring the
+ * registers and constants that differ between copies of the code.
  */
 struct action {
 	uint64_t key;

@@ -27,7 +27,10 @@ struct tentative {
 	uint64_t beyond_memory, beyond_setting;
 };
 
-/* Carries out an action from ACTION_HOLD to ACTION_RESUME_HOLDING, given its field. */
+/*
+ * Carries out an action that holds, commits or discards output. `field` is the section's name or,
+ * for an action that suspends or resumes holding, the thread.
+ */
 void tentative_perform(struct tentative *tentative, struct output *output,
 		       const struct action *action, union value field);
 

@@ -106,7 +106,7 @@ unsigned long thread_local_address_by_slot(unsigned long slot, long offset)
 	return thread_local_address(stored, stored + offset);
 }
 
-/* Faults in the pages from `first` to `last`, which are distances from a file's code. It sleeps. */
+/* Pages in the memory from `code + first` to `code + last`, unless `code` is 0. May sleep. */
 void touch_static(unsigned long code, long first, long last)
 {
 	for (unsigned long at = code + first; code && at <= code + last; at = (at | PAGE_BYTES - 1) + 1)

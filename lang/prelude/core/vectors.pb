@@ -14,7 +14,7 @@ __firing int has_tried_to_save;
 /* After a timeout, threads skip the wait until this time, in case vtrace is stopped. */
 long preemption_resumes_at;
 
-/* `thread` is a parameter, not __task, so that the compiler reads the counts anew at each call. */
+/* The compiler may reuse a value read through __task. A parameter gives fresh counts. */
 unsigned long switch_count(struct task_struct *thread) { return thread->nvcsw + thread->nivcsw; }
 
 /* Asks vtrace to preempt this thread, and returns whether that happened in time. It may sleep. */

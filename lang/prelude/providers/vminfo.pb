@@ -81,7 +81,7 @@ long paging_increment(void)
 	return (__arg1->bi_iter.bi_size + PAGE_BYTES - 1) / PAGE_BYTES;
 }
 
-/* Freeing. A page also leaves the cache when its file shrinks, but only reclaim sets PF_MEMALLOC. */
+/* A page leaves the cache by reclaim, which sets PF_MEMALLOC, or when its file shrinks. */
 
 enum { IS_RECLAIMING = 0x800 };
 

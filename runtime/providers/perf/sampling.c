@@ -85,9 +85,9 @@ static uint64_t samples_in(const struct sampler *sampler, uint64_t time)
 }
 
 /*
- * Watches for throttling only if the sample rate is above the kernel's limit, which the kernel may
- * lower at any time. Below it, only a CPU that has long been idle is throttled. A hardware
- * counter's rate is not known, and a software counter is never throttled.
+ * Watches for throttling where it is likely. A timer is watched if its rate exceeds the kernel's
+ * current limit; below that, only a CPU that has long been idle is throttled. A hardware counter is
+ * always watched, since its rate is unknown. A software counter is never throttled.
  */
 static void watch_throttling(const struct sampler *sampler, struct attachment *attachment)
 {
