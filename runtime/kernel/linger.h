@@ -2,7 +2,7 @@
  * Detaches from tracepoints in the background. Closing a tracepoint's last perf event waits for an
  * RCU grace period while holding a lock that all tracepoints share (perf_trace_event_unreg() in the
  * kernel). On some kernels detaching its program does too. For thousands of tracepoints that takes
- * minutes, however many threads do it. Closing a function's last fentry link waits likewise.
+ * minutes, however many threads do it.
  */
 #pragma once
 
@@ -14,7 +14,7 @@
  */
 struct lingering {
 	struct link_set links;
-	VEC(int) events; /* and fentry links */
+	VEC(int) events;
 };
 
 /*

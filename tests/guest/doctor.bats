@@ -55,8 +55,6 @@ teardown() {
 	run --separate-stderr unshare -m sh -ec 'echo 0 >groups/small/cgroup.procs
 		mount --bind groups /sys/fs/cgroup; exec "$@"' sh "$VTRACE" -s 200000 -c true \
 		-e '@@syscall:$__CPID:exit_group:entry { printf("bye\n"); }'
-	# vtrace-detach outlives vtrace.
-	until grep -qx 'populated 0' groups/small/cgroup.events; do :; done
 	rmdir groups/small
 	echo -memory >groups/cgroup.subtree_control
 	umount groups

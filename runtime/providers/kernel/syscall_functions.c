@@ -46,14 +46,12 @@ static struct function_state *state_of(struct provider_context *context)
 	return provider_state(context, "syscall functions", sizeof(struct function_state));
 }
 
-/* The links are closed after vtrace has gone, since each takes about 0.1 s. */
 static int attach(struct provider_context *context, const struct program *program, int program_fd,
 		  struct link_set *links)
 {
 	struct function_state *state = state_of(context);
 	int link = bpf_raw_tracepoint_open(NULL, program_fd);
 
-	(void)links;
 	if (program->hook == state->tried_hook) {
 		close(state->trial_link);
 		state->tried_hook = NULL;
@@ -61,11 +59,7 @@ static int attach(struct provider_context *context, const struct program *progra
 		if (link == -E2BIG)
 			link = bpf_raw_tracepoint_open(NULL, program_fd);
 	}
-	if (link < 0)
-		return link;
-	context->lingering.links.arena = context->arena;
-	vec_push(context->arena, &context->lingering.events, link);
-	return 0;
+	return link_set_add(links, link);
 }
 
 static bool wants_tracepoints(void)
