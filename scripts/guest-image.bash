@@ -39,8 +39,8 @@ add_modules() {
 
 	# The cloud kernels for arm64 lack this one.
 	[[ $arch == arm64 ]] || modules+=(scsi_debug)
-	# Only the cloud kernels have this one built in.
-	[[ ${release[0]} == *cloud* ]] || modules+=(ext4)
+	# Only the cloud kernels have these built in.
+	[[ ${release[0]} == *cloud* ]] || modules+=(crc32c_generic ext4)
 	release=("${release[0]##*/vmlinuz-}")
 	mkdir -p "$image/lib/modules/${release[0]}"
 	module_files "$kernel" "${modules[@]}" | while read -r file; do

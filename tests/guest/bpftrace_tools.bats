@@ -98,9 +98,10 @@ assert_fields() {
 # bats test_tags=slow
 @test "every tool loads and attaches, except those that need what the guest lacks" {
 	local tool failures=()
-	# bpftrace fails on the same: a function that has left libpthread, and a newer member.
+	# bpftrace fails on the same: a function that has left libpthread, and a member that was renamed.
 	local expected=("$OLD/threadsnoop" "$NEW/runqlen")
 
+	[[ $GUEST_KERNEL == 6.* ]] || expected[1]=$OLD/runqlen
 	if [[ ${GUEST_KERNEL%-rt} == 6.1 ]]; then
 		expected+=("$NEW"/{biosnoop,biostacks}) # block_io_start came later
 	else

@@ -19,6 +19,7 @@ add_disks() {
 
 # Prints the counters of the system and of the control group, and what each disk has read and written.
 counters() {
+	echo 1 >/proc/sys/vm/stat_refresh
 	awk 'FILENAME ~ /groups/ { print "group_" $0; next } NF == 2 { print; next }
 		{ print "reads" n + 0, $1; print "sectors_read" n + 0, $3; print "writes" n++, $5 }' \
 		/proc/vmstat groups/small/memory.stat /sys/block/nullb[01]/stat

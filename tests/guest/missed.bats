@@ -36,7 +36,8 @@ drops() {
 	wait "${mounts[@]}" || true # there are no such file systems
 	stop_vtrace
 	assert_status 0
-	assert_between "${lines[1]}" 1 19
+	# From Linux 6.14 the kernel keeps the calls in progress for each thread, and misses none.
+	[[ $GUEST_KERNEL != 6.12* ]] || assert_between "${lines[1]}" 1 19
 	assert_equal $((lines[1] + $(drops 'skipped a kprobe'))) 20
 }
 
