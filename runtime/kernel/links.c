@@ -7,6 +7,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/parallel.h"
+#include "runtime/process/signals.h"
 
 /* One thread may close a set while another adds to it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -83,12 +84,16 @@ static void close_link(void *end, size_t age)
 
 /*
  * Closing a link may wait for an RCU grace period. Threads that close links at once share one wait.
- * The newest link is closed first.
+ * The newest link is closed first. A thread that is killed meanwhile cannot write to the traced
+ * processes, and would leave their breakpoints and semaphores behind.
  */
 static void close_all(int *fds, size_t count)
 {
-	if (count)
-		parallel_for(count, count, close_link, fds + count);
+	if (!count)
+		return;
+	signals_postpone_death();
+	parallel_for(count, count, close_link, fds + count);
+	signals_allow_death();
 }
 
 void link_set_close(struct link_set *links)

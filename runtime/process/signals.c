@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "runtime/base/clock.h"
 
@@ -17,6 +18,17 @@
 static _Atomic uint64_t first_signal_time;
 static _Atomic int first_signal, wake_fd = -1;
 
+/* The second signal, or 0; and the number of threads that it must wait for. */
+static _Atomic int fatal_signal, postponements;
+
+static void die_if_due(void)
+{
+	if (!fatal_signal || postponements)
+		return;
+	signal(fatal_signal, SIG_DFL);
+	kill(getpid(), fatal_signal);
+}
+
 static void on_stop_signal(int number)
 {
 	const uint64_t now = clock_now();
@@ -29,8 +41,8 @@ static void on_stop_signal(int number)
 			eventfd_write(wake_fd, 1);
 		errno = interrupted_errno;
 	} else if (now - first_signal_time > ECHO_TIME) {
-		signal(number, SIG_DFL);
-		raise(number);
+		fatal_signal = number;
+		die_if_due();
 	}
 }
 
@@ -62,6 +74,23 @@ void signals_catch(void)
 
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+}
+
+void signals_postpone_death(void)
+{
+	postponements++;
+	/* The handler may have looked just before, and be about to kill us. */
+	if (fatal_signal) {
+		signals_allow_death();
+		for (;;)
+			pause();
+	}
+}
+
+void signals_allow_death(void)
+{
+	postponements--;
+	die_if_due();
 }
 
 bool signals_want_stop(void)

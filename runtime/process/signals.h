@@ -16,6 +16,10 @@ int signals_first(void);
 /* Has the first signal write to this eventfd, to wake the event loop. -1 cancels that. */
 void signals_wake(int event_fd);
 
+/* Between these two calls, which any thread may make, a second signal waits to end vtrace. */
+void signals_postpone_death(void);
+void signals_allow_death(void);
+
 /* Counts the arrivals of another signal, which then no longer ends the process. */
 void signals_count(int number);
 /* Takes one arrival from that count. False if there is none. */

@@ -24,7 +24,8 @@ teardown() {
 # count_calls CLAUSE-HEAD: four threads share two CPUs with vtrace, which reads a table all the time.
 count_calls() {
 	run_vtrace -q -c "$WORKLOADS/getppid_threads 30000" -n "$1"' { @[tid] = count(); }
-		tick-20ms, END { printa("%@d\n", @); trunc(@); }'
+		tick-50ms, END { printa("%@d\n", @); trunc(@); }'
+	stderr=$(grep -v 'tick-50ms fell' <<<"$stderr" || true) # an emulated machine may not keep that pace
 	assert_success
 	assert_equal "$(awk '{ n += $1 } END { print n }' <<<"$output")" 120000
 }
