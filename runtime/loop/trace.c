@@ -301,7 +301,10 @@ static bool run_loop(struct trace *trace)
 		if (stacks_sweep(trace->output->stacks, trace->image))
 			forget_frame_texts(&trace->frame_texts);
 		progress_update();
-		if (!export_if_due(trace, now) || !rest(trace))
+		if (!export_if_due(trace, now))
+			return false;
+		symbolizer_close_idle_files(trace->output->symbolizer);
+		if (!rest(trace))
 			return false;
 	}
 }

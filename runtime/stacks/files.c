@@ -133,8 +133,11 @@ struct known_file *know_binary(struct stacks *stacks, struct binary *binary)
 	struct arena arena = { 0 };
 	struct stat status;
 
-	if (file || !binary || !binary->file.is_open || fstat(binary->file.fd, &status) != 0)
+	if (file || !binary || !binary->file.is_open)
 		return file;
+	binary_unpark(binary);
+	if (fstat(binary->file.fd, &status) != 0)
+		return NULL;
 
 	struct elf_file *elf = elf_file_of_held(&arena, &binary->file, "", binary->path);
 

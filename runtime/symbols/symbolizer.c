@@ -176,6 +176,11 @@ void symbolizer_refresh(struct symbolizer *symbolizer)
 	}
 }
 
+void symbolizer_close_idle_files(struct symbolizer *symbolizer)
+{
+	binaries_park(&symbolizer->spaces.binaries);
+}
+
 struct symbol symbolizer_kernel(struct symbolizer *symbolizer, uint64_t address)
 {
 	const struct symbol symbol = kernel_names_symbol(&symbolizer->kernel, address);

@@ -105,6 +105,8 @@ int symbolizer_fd(const struct symbolizer *symbolizer);
  * addresses and looking them up. It is cheap when nothing has changed.
  */
 void symbolizer_refresh(struct symbolizer *symbolizer);
+/* Closes the files that would block an unmount. Call this before waiting for events. */
+void symbolizer_close_idle_files(struct symbolizer *symbolizer);
 
 /* The start and end addresses of the kernel's code, without the code that only runs probes. */
 struct address_list symbolizer_kernel_code(struct symbolizer *symbolizer);

@@ -89,6 +89,8 @@ static void sweep(struct stacks *stacks)
 static enum jvm_state read_jvm(struct hotspot *hotspot, struct jvm *jvm,
 			       const struct region *region)
 {
+	binary_unpark(region->binary);
+
 	struct arena arena = { 0 };
 	struct elf_file *library = elf_file_of_held(&arena, &region->binary->file, "", LIBRARY);
 	const uint64_t offset = region->end - 1 - region->origin;

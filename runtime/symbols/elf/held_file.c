@@ -73,18 +73,25 @@ bool held_file_is_intact(const struct held_file *file)
 	return memcmp(&now, &file->version, sizeof(now)) == 0;
 }
 
-bool held_file_detach(struct held_file *file)
+int held_file_memfd(const struct held_file *file)
 {
 	enum { LONGEST_NAME = 249 };
 	struct arena scratch = { 0 };
 	/* A memfd's name only labels it in /proc/PID/fd. */
-	const int copy = memfd_create(
+	const int fd = memfd_create(
 		arena_printf(&scratch, "%.*s", LONGEST_NAME, held_file_path(file, &scratch)),
 		MFD_CLOEXEC);
+
+	arena_free(&scratch);
+	return fd;
+}
+
+bool held_file_detach(struct held_file *file)
+{
+	const int copy = held_file_memfd(file);
 	const off_t size = (off_t)file->version.size;
 	off_t done = 0;
 
-	arena_free(&scratch);
 	if (copy < 0)
 		return false;
 	while (done < size && sendfile(copy, file->fd, &done, (size_t)(size - done)) > 0)

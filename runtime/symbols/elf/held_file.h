@@ -37,6 +37,9 @@ void held_file_close(struct held_file *file);
 /* Returns the file's path from /proc/self/fd, so with links resolved; "" on failure. */
 const char *held_file_path(const struct held_file *file, struct arena *arena);
 
+/* Creates an empty file in memory, named after this one. Returns its descriptor, or -1. */
+int held_file_memfd(const struct held_file *file);
+
 /* Replaces the file with a copy in memory, so that its filesystem can be unmounted. */
 bool held_file_detach(struct held_file *file);
 

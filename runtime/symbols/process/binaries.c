@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "lang/base/bits.h"
 #include "runtime/base/message.h"
 #include "runtime/symbols/elf/debug_file.h"
 #include "runtime/symbols/elf/debug_info.h"
@@ -14,6 +15,7 @@
 #include "runtime/symbols/elf/plt.h"
 #include "runtime/symbols/heap.h"
 #include "runtime/symbols/process/mounts.h"
+#include "runtime/symbols/process/proc.h"
 #include "runtime/symbols/process/vdso.h"
 
 /* Limits on copying files to memory. A small file is copied at once: its process may exit soon. */
@@ -67,6 +69,8 @@ static void close_file(struct binary *binary)
 	binary->owner->copied_bytes -= binary->copied_bytes;
 	binary->copied_bytes = 0;
 	binary->blocks_unmount = false;
+	parked_file_close(&binary->parked);
+	parked_file_close(&binary->parked_debug);
 	held_file_close(&binary->file);
 }
 
@@ -114,33 +118,83 @@ static struct binary *get_vdso(struct binaries *binaries, const struct mapping *
 	return binary;
 }
 
-static void copy_to_memory(struct binary *binary, struct held_file *file)
+static uint64_t room_for_copy(const struct binary *binary)
 {
-	const uint64_t size = file->version.size;
+	return min_u64(COPY_BYTES_MAX, ALL_COPIES_BYTES_MAX - binary->owner->copied_bytes);
+}
 
-	if (size > COPY_BYTES_MAX || binary->owner->copied_bytes + size > ALL_COPIES_BYTES_MAX ||
-	    !held_file_detach(file))
-		return;
+static void count_copy(struct binary *binary, uint64_t size)
+{
 	binary->copied_bytes += size;
 	binary->owner->copied_bytes += size;
 }
 
-void binary_allow_unmount(void *context, struct binary *binary)
+static bool copy_to_memory(struct binary *binary, struct held_file *file)
+{
+	const uint64_t size = file->version.size;
+
+	if (size > room_for_copy(binary) || !held_file_detach(file))
+		return false;
+	count_copy(binary, size);
+	return true;
+}
+
+bool binary_allow_unmount(struct binary *binary)
+{
+	if (binary->blocks_unmount && !binary->parked.path)
+		binary->blocks_unmount = !copy_to_memory(binary, &binary->file);
+	return !binary->blocks_unmount && !binary->debug_blocks_unmount;
+}
+
+void binary_set_idle(struct binary *binary)
+{
+	binary->is_idle = binary->owner->needs_parking = true;
+}
+
+void binary_unpark(struct binary *binary)
+{
+	if (binary->has_tried_unparking ||
+	    (!binary->parked.is_parked && !binary->parked_debug.is_parked))
+		return;
+	binary->has_tried_unparking = binary->owner->needs_parking = true;
+	file_unpark(&binary->parked, &binary->file, binary->parked.path);
+	if (binary->debug_blocks_unmount)
+		file_unpark(&binary->parked_debug, &binary->contents->elf->debug_source,
+			    binary->parked_debug.path);
+}
+
+static void park_if_idle(void *context, struct binary *binary)
 {
 	(void)context;
-	if (!binary->blocks_unmount)
-		return;
-	binary->blocks_unmount = false;
-	copy_to_memory(binary, &binary->file);
+	binary->has_tried_unparking = false;
+	if (binary->is_idle && binary->blocks_unmount)
+		count_copy(binary,
+			   file_park(&binary->parked, &binary->file, room_for_copy(binary)));
+	if (binary->is_idle && binary->debug_blocks_unmount)
+		count_copy(binary,
+			   file_park(&binary->parked_debug, &binary->contents->elf->debug_source,
+				     room_for_copy(binary)));
+}
+
+void binaries_park(struct binaries *binaries)
+{
+	if (binaries->needs_parking)
+		binaries_visit(binaries, park_if_idle, NULL);
+	binaries->needs_parking = false;
+}
+
+static void discard_contents(struct binary *binary)
+{
+	if (binary->contents)
+		arena_free(&binary->contents->arena);
+	free(binary->contents);
+	binary->contents = NULL;
 }
 
 static void note_opened(struct binary *binary, const struct mapping *mapping)
 {
 	/* Discard the empty contents cached while the file could not be opened. */
-	if (binary->contents)
-		arena_free(&binary->contents->arena);
-	free(binary->contents);
-	binary->contents = NULL;
+	discard_contents(binary);
 	binary->owner->open_count++;
 	binary->blocks_unmount = may_be_unmounted(binary->file.fd, binary->pid);
 	/*
@@ -148,7 +202,16 @@ static void note_opened(struct binary *binary, const struct mapping *mapping)
 	 * time.
 	 */
 	if (mapping->time && binary->version.size <= COPY_AT_ONCE_BYTES)
-		binary_allow_unmount(NULL, binary);
+		binary_allow_unmount(binary);
+}
+
+static void note_mapped_again(struct binary *binary, const char *path)
+{
+	binary->is_idle = false;
+	if (!binary->parked.is_parked || !file_unpark(&binary->parked, &binary->file, path))
+		return;
+	if (binary->contents && !binary->contents->elf)
+		discard_contents(binary);
 }
 
 /* Starts to download the debug file early, so that the user need not wait for it at the end. */
@@ -185,6 +248,7 @@ struct binary *binaries_get(struct binaries *binaries, const struct mapping *map
 	struct binary *binary = share(binaries, file_version_of(&found.status), mapping->path);
 
 	binary->pid = pids->pid;
+	note_mapped_again(binary, found.path);
 	/* Try twice: the process may have just exited, which invalidates a path through /proc. */
 	for (int tries = 2; tries > 0 && !binary->file.is_open && may_open(binaries, is_for_target);
 	     tries--)
@@ -244,18 +308,32 @@ bool binary_is_vdso(const struct binary *binary)
 	return binary && strcmp(binary->path, VDSO_NAME) == 0;
 }
 
+static void report_gone(struct binary *binary, const char *what)
+{
+	report_drops(CAUSE_STACK_UNREADABLE, !binary->has_reported_loss,
+		     "%s was too large to keep, and is gone, so its %s are unknown", binary->path,
+		     what);
+	binary->has_reported_loss = true;
+}
+
 static void read_symbols(struct binary *binary)
 {
 	struct binary_contents *contents = binary->contents;
 	const char *root = binary->pid ? proc_path(&contents->arena, binary->pid, "root") : "";
 
+	if (binary->parked.is_parked && !binary->parked.has_symbols)
+		report_gone(binary, "symbols");
 	contents->elf = elf_file_of_held(&contents->arena, &binary->file, root, binary->path);
 	if (!contents->elf)
 		return;
 	contents->elf->is_for_names = true;
 	elf_file_functions(contents->elf);
-	if (contents->elf->debug && may_be_unmounted(contents->elf->debug_source.fd, binary->pid))
-		copy_to_memory(binary, &contents->elf->debug_source);
+	binary->debug_blocks_unmount =
+		contents->elf->debug &&
+		may_be_unmounted(contents->elf->debug_source.fd, binary->pid) &&
+		!copy_to_memory(binary, &contents->elf->debug_source);
+	if (binary->debug_blocks_unmount && proc_has_ended(proc_live_thread(binary->pid)))
+		binary_set_idle(binary);
 	plt_list_stubs(contents->elf, &contents->stubs);
 	function_list_sort(&contents->stubs);
 }
@@ -271,6 +349,7 @@ static void take_download(struct binary_contents *contents)
 
 static struct binary_contents *need_contents(struct binary *binary)
 {
+	binary_unpark(binary);
 	if (binary->contents) {
 		take_download(binary->contents);
 		return binary->contents;
@@ -362,10 +441,17 @@ static const struct line_index *need_lines(struct binary *binary)
 {
 	struct binary_contents *contents = binary->contents;
 
-	if (!contents->lines)
-		contents->lines = line_index_new(
-			&contents->arena,
-			held_file_is_intact(&binary->file) ? elf_file_dwarf(contents->elf) : NULL);
+	if (contents->lines)
+		return contents->lines;
+
+	const bool is_gone = elf_has_dwarf(contents->elf->elf) ? binary->parked.is_parked
+							       : binary->parked_debug.is_parked;
+	const bool is_readable = !is_gone && held_file_is_intact(&binary->file);
+
+	if (is_gone)
+		report_gone(binary, "source lines");
+	contents->lines = line_index_new(&contents->arena,
+					 is_readable ? elf_file_dwarf(contents->elf) : NULL);
 	return contents->lines;
 }
 

@@ -1,6 +1,7 @@
 /* The files that processes have mapped. Each is opened when first seen, and parsed on first use. */
 #pragma once
 
+#include "runtime/symbols/elf/parked_file.h"
 #include "runtime/symbols/process/mappings.h"
 #include "runtime/symbols/string_pool.h"
 #include "runtime/symbols/symbolizer.h"
@@ -13,6 +14,7 @@ struct binaries {
 	size_t open_count, target_count;
 	uint64_t copied_bytes; /* the total size of the files that were copied to memory */
 	bool has_run_out;      /* the warning about running out of descriptors has been given */
+	bool needs_parking;    /* binaries_park() has work to do */
 	bool keeps_mangled_names;
 	void *tree;
 };
@@ -25,8 +27,11 @@ struct binary {
 	struct binaries *owner;
 	size_t references;
 	int32_t pid; /* a process that mapped the file; debug files are sought under its root */
-	/* the open file prevents an unmount, so it should be copied to memory */
-	bool blocks_unmount;
+	/* the open file, or its debug file, prevents an unmount, so it should be copied or parked */
+	bool blocks_unmount, debug_blocks_unmount;
+	struct parked_file parked, parked_debug;
+	bool is_idle; /* no process maps the file any more, so it may be parked */
+	bool has_tried_unparking, has_reported_loss;
 	/* a target mapped the file, so it is never closed to make room for another */
 	bool is_of_target;
 	uint64_t copied_bytes;
@@ -44,9 +49,17 @@ void binaries_visit(const struct binaries *binaries, binary_visitor *visit, void
 
 /*
  * Copies the file to memory if keeping it open would block an unmount. Called when a process that
- * used the file exits, since its filesystem may be unmounted next.
+ * used the file exits, since its filesystem may be unmounted next. Returns false if it still
+ * blocks one, since it is too large.
  */
-binary_visitor binary_allow_unmount;
+bool binary_allow_unmount(struct binary *binary);
+
+/* Says that no process maps the file any more. From now on it is open only while it is read. */
+void binary_set_idle(struct binary *binary);
+/* Opens an idle file again, if it is still there. Call this before reading `binary->file`. */
+void binary_unpark(struct binary *binary);
+/* Closes the idle files that are open. */
+void binaries_park(struct binaries *binaries);
 
 /* Take and drop a reference. `binary` may be NULL. */
 void binary_retain(struct binary *binary);

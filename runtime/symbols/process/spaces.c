@@ -387,6 +387,27 @@ static void apply_exec(struct spaces *spaces, const struct note *note)
 	space->is_target = space->earlier->is_target;
 }
 
+/* A binary_visitor that clears `*sought` if this is that file. */
+static void tick_off(void *sought, struct binary *binary)
+{
+	if (*(struct binary **)sought == binary)
+		*(struct binary **)sought = NULL;
+}
+
+static bool is_mapped(const struct spaces *spaces, struct binary *binary)
+{
+	for (const struct space *space = TAILQ_FIRST(&spaces->living); space && binary;
+	     space = TAILQ_NEXT(space, link))
+		region_map_visit(space->regions, tick_off, (void *)&binary);
+	return !binary;
+}
+
+static void allow_unmount(void *spaces, struct binary *binary)
+{
+	if (!binary_allow_unmount(binary) && !binary->is_idle && !is_mapped(spaces, binary))
+		binary_set_idle(binary);
+}
+
 /* Ends the address space when its last thread exits, which may be after the main thread. */
 static void apply_exit(struct spaces *spaces, struct space *space, const struct note *note)
 {
@@ -408,8 +429,8 @@ static void apply_exit(struct spaces *spaces, struct space *space, const struct 
 		return;
 	end(spaces, space, note->time);
 	for (const struct space *program = space; program; program = program->earlier) {
-		region_map_visit(program->regions, binary_allow_unmount, NULL);
-		region_map_visit(program->contested_files, binary_allow_unmount, NULL);
+		region_map_visit(program->regions, allow_unmount, spaces);
+		region_map_visit(program->contested_files, allow_unmount, spaces);
 	}
 }
 
