@@ -47,8 +47,7 @@ int thread_calls_open(struct kernel_btf *btf)
 			     &options);
 }
 
-/* Returns the bytes read, which are 0 if the thread has ended, or -1. */
-static ssize_t read_number(int program_fd, int32_t thread, int32_t *number)
+ssize_t thread_visit(int program_fd, int32_t thread, void *output, size_t room)
 {
 	union bpf_iter_link_info scope = { .task.tid = (uint32_t)thread };
 	LIBBPF_OPTS(bpf_link_create_opts, options, .iter_info = &scope,
@@ -64,7 +63,7 @@ static ssize_t read_number(int program_fd, int32_t thread, int32_t *number)
 	if (iterator < 0)
 		return -1;
 
-	const ssize_t size = read(iterator, number, sizeof(*number));
+	const ssize_t size = read(iterator, output, room);
 
 	close(iterator);
 	return size;
@@ -73,7 +72,7 @@ static ssize_t read_number(int program_fd, int32_t thread, int32_t *number)
 bool thread_may_be_in_call(int program_fd, int32_t thread, const char *glob)
 {
 	int32_t number;
-	const ssize_t size = read_number(program_fd, thread, &number);
+	const ssize_t size = thread_visit(program_fd, thread, &number, sizeof(number));
 
 	if (size != sizeof(number))
 		return size != 0;

@@ -3,6 +3,9 @@
 
 #include "runtime/kernel/btf.h"
 
+/* Runs a task iterator on one thread. Returns the bytes read: 0 if the thread has ended, or -1. */
+ssize_t thread_visit(int program_fd, int32_t thread, void *output, size_t room);
+
 /* Loads the program that thread_may_be_in_call() needs. Returns its descriptor, or -errno. */
 int thread_calls_open(struct kernel_btf *btf);
 

@@ -52,13 +52,25 @@ load ../harness/helpers
 	assert_output "watch:$WORKLOAD_PID:writers:level:access"$'\n'"watch:$WORKLOAD_PID:writers:level:write"
 }
 
-@test "a thread that is still being created when the watchpoint is set is watched" {
+@test "a thread that stays half created while the watchpoint is set counts as a loss" {
 	start_workload slow_clone
 	[[ $line == stalled ]] || skip 'needs userfaultfd, and Linux 6.9'
 	start_vtrace -p "$WORKLOAD_PID" -e '@@BEGIN { printf("live\n"); }
 		@@watch:target:a.out:level:write { printf("%d\n", __args->new); }'
 	finish_workload
 	wait_vtrace
+	assert_status 0
+	assert_output live
+	assert_contains "$stderr" 'took over a second to create a thread'
+}
+
+@test "each thread that starts while the watchpoint is being set fires it once" {
+	start_workload crowd_writers
+	start_vtrace -p "$WORKLOAD_PID" -e '@@BEGIN { printf("live\n"); }
+		@@watch:target:a.out:level:write { writes++; }
+		@@END { printf("%d\n", writes); }'
+	finish_workload
+	wait_vtrace
 	assert_success
-	assert_output $'live\n7'
+	assert_output "live"$'\n'"$workload_rest"
 }
