@@ -19,9 +19,9 @@ enum { SLOT_WORD = -8 };
 enum { EVENTS_MAX = 1 << 16 };
 
 struct offsets {
-	uint32_t context, list;		  /* in the task, and in its perf_event_context */
+	uint32_t context, list;		 /* in the task, and in its perf_event_context */
 	uint32_t link, address, program; /* in a perf_event */
-	uint32_t details, id;		  /* in a bpf_prog, and in its bpf_prog_aux */
+	uint32_t details, id;		 /* in a bpf_prog, and in its bpf_prog_aux */
 };
 
 struct walk {

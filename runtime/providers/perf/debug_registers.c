@@ -152,7 +152,11 @@ static int cover_new_threads(struct setter *s)
 static int set_in_process(struct kernel_btf *btf, const struct watched_range *range, int program_fd,
 			  struct link_set *links, struct watchpoint_links *own)
 {
-	struct setter s = { range, program_fd, links, own, .calls_fd = thread_calls_open(btf),
+	struct setter s = { range,
+			    program_fd,
+			    links,
+			    own,
+			    .calls_fd = thread_calls_open(btf),
 			    .events = { .btf = btf } };
 
 	if (s.calls_fd < 0)

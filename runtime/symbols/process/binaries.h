@@ -27,7 +27,8 @@ struct binary {
 	struct binaries *owner;
 	size_t references;
 	int32_t pid; /* a process that mapped the file; debug files are sought under its root */
-	/* the open file, or its debug file, prevents an unmount, so it should be copied or parked */
+	/* the open file, or its debug file, prevents an unmount, so it should be copied or parked
+	 */
 	bool blocks_unmount, debug_blocks_unmount;
 	struct parked_file parked, parked_debug;
 	bool is_idle; /* no process maps the file any more, so it may be parked */
