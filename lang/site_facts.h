@@ -29,6 +29,7 @@
 	FACT(IN_SYSCALL,	"__in_syscall",		int_answer(site->hook->is_syscall)) \
 	FACT(IS_UNDECLARED_SYSCALL, "__is_undeclared_syscall", int_answer(site->hook->is_syscall && \
 									  !prototype && !site->family)) \
+	FACT(ALIAS_CONVERSION,	"__alias_conversion",	int_answer(alias_conversion(c, site))) \
 	FACT(STRING_ARGUMENTS,	"__string_arguments",	int_answer(untouched_strings(site))) \
 	FACT(IS_TIMER,		"__is_timer",		int_answer(site->hook->kind == HOOK_TIMER)) \
 	FACT(IN_USER_CODE,	"__in_user_code",	int_answer(site->hook->is_in_user_code)) \

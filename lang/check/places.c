@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lang/base/str.h"
 #include "lang/check/checker.h"
 #include "lang/types/tuple.h"
 
@@ -42,10 +43,31 @@ const struct node *read_character_of(struct checker *c, struct loc at, struct ch
 	return rules_of(c)->char_is_signed ? cast(c, byte, &type_char_signed) : byte;
 }
 
+/* Whether a read of this type may be of a system call's buffer; see alias_buffers.pb. */
+static bool may_need_conversion(struct checker *c, const struct type *type,
+				const struct node *address)
+{
+	if (c->frame->module->is_prelude || !c->clause || !c->site || failed(address) ||
+	    address->kind == NODE_CONSTANT || !c->site->hook->is_syscall)
+		return false;
+	/* A dialect with copyin() converts there, and its pointers lead to the copy. */
+	if (rules_of(c)->addresses_variables)
+		return false;
+	return !type_is_record(type) || !type->name ||
+	       is_word_in(type->name, "stat stat64 timeval") ||
+	       type != c->environment->kernel_type(c->environment, type->kind, type->name);
+}
+
 const struct node *make_foreign(struct checker *c, struct loc at, const struct type *type,
 				const struct node *address)
 {
 	c->script->assumes_width |= !c->frame->module->is_prelude && type_depends_on_width(type);
+	if (may_need_conversion(c, type, address) &&
+	    ask_site(c, ASK_ALIAS_CONVERSION, 0, "a pointer", at)->value)
+		address = cast(c,
+			       call_prelude(c, "converted_address", at,
+					    cast(c, address, &type_ulong), NULL),
+			       address->type);
 	return make_unary(c, NODE_FOREIGN, at, type, address);
 }
 

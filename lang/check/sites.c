@@ -113,6 +113,26 @@ static enum probe_point user_point(const struct probe_site *site)
 	return site->untyped && !(site->copy && site->copy->is_inlined) ? site->point : POINT_EVENT;
 }
 
+/* The same numbers are in lang/prelude/core/alias_buffers.pb. */
+enum alias_conversion { CONVERTS_NOTHING, CONVERTS_STATX, CONVERTS_TIMESPEC };
+
+static enum alias_conversion alias_conversion(const struct checker *c,
+					      const struct probe_site *site)
+{
+	const bool is_select = same_text(site->function, "select");
+	const bool is_stat = is_word_in(site->function, "stat lstat fstat stat64 lstat64 fstat64 "
+							"xstat lxstat fxstat");
+	const char *call = site->hook->is_syscall && !site->family && (is_select || is_stat)
+				   ? c->environment->syscall_name(
+					     c->environment, (int)(uint32_t)site->first_selector,
+					     site->first_selector & SELECTOR_ALTERNATE)
+				   : NULL;
+
+	if (call && starts_with(call, "pselect"))
+		return CONVERTS_TIMESPEC;
+	return same_text(call, "statx") ? CONVERTS_STATX : CONVERTS_NOTHING;
+}
+
 static struct answer int_answer(int64_t value)
 {
 	return (struct answer){ &type_int, .constant = value };

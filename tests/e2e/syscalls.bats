@@ -222,7 +222,38 @@ assert_refused() {
 			@@syscall:*:exec*:exit when (mine) { same += thread:name == get_function(); }
 			@@END { printf("%d\n", same); }'
 		assert_output 4
+		trace "$workload execveat" '
+			@@syscall:*:exec*:exit when (mine && get_function() == "execveat") { printf("%d\n", __rv); }'
+		assert_output $'-1\n0'
 	done
+}
+
+@test "stat and select read the buffers of statx and pselect6 in their own layouts" {
+	run_vtrace -o trace -c "$WORKLOADS/other_layouts" -e '
+		struct timeval { long seconds, microseconds; };
+		@@syscall:$__CPID:stat:exit when (!__rv) {
+			struct stat *s = (struct stat *)__arg2;
+			printf("%d %d %o %d %d ", s->st_dev, s->st_ino, s->st_mode, s->st_size, s->st_mtime_nsec);
+		}
+		@@syscall:$__CPID:select:entry {
+			__auto struct timeval limit;
+			copy_userdata(__arg5, limit);
+			printf("%d %d\n", limit.seconds, limit.microseconds);
+		}' </dev/null
+	assert_success
+	assert_equal "$(tail -1 trace | grep -oE '([0-9]+ ){6}[0-9]+$')" "$output"
+	run_vtrace -q -o trace -c "$WORKLOADS/other_layouts" -n '
+		syscall::stat:entry /pid == $target/ { self->buffer = arg1; }
+		syscall::stat:return /self->buffer && arg0 == 0/ {
+			s = *(struct stat *)copyin(self->buffer, sizeof(struct stat));
+		}
+		syscall::select:entry /pid == $target/ {
+			this->limit = (struct timeval *)copyin(arg4, sizeof(struct timeval));
+			printf("%d %d %o %d %d %d %d\n", s.st_dev, s.st_ino, s.st_mode, s.st_size,
+				s.st_mtime_nsec, this->limit->tv_sec, this->limit->tv_usec);
+		}' </dev/null
+	assert_success
+	assert_equal "$(grep . trace | tail -1)" "$output"
 }
 
 @test "an exec between 64-bit and 32-bit programs returns as an exec" {

@@ -63,7 +63,7 @@ void require_user_address(long address)
 void copy_in_to(unsigned long address, unsigned long size, void *to)
 {
 	require_user_address(address);
-	copy_to_scratch((void *)address, to, size);
+	copy_to_scratch((void *)converted_address(address), to, size);
 }
 
 void *copy_in(unsigned long address, unsigned long size)
@@ -71,7 +71,7 @@ void *copy_in(unsigned long address, unsigned long size)
 	unsigned long start = reserve_scratch(size);
 
 	require_user_address(address);
-	if (size && __read_bytes(scratch, start, size, address) < 0)
+	if (size && __read_bytes(scratch, start, size, converted_address(address)) < 0)
 		__fault(FAULT_ADDRESS, address);
 	note_copy(start, size);
 	/* Add a NUL after the copy. Scripts written for Solaris store one there without allocating it. */

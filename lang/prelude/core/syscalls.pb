@@ -126,14 +126,22 @@ String name_of_current_call(struct task_struct *other = 0)
 		last_error = code;
 }
 
-/* The kernel reports the success of execveat as that of execve. */
+/*
+ * The kernel reports the success of execveat as that of execve. An exec renames the thread just before
+ * the call's number is replaced.
+ */
 __thread int is_in_execveat;
 
-@@syscall:*:execve:entry when (is_in_execveat) { is_in_execveat = 0; }
-@@syscall:*:execveat:entry { is_in_execveat = 1; }
+@@tracepoint:task:task_rename
+{
+	__auto int is_execveat = saved_call_number(__task) == (is_in_32_bit_call(__task) ? EXECVEAT_32 : EXECVEAT_64);
+
+	if (is_execveat != is_in_execveat)
+		is_in_execveat = is_execveat;
+}
 
 int entered_by_execveat(void) { return is_in_execveat; }
-int entered_by_execve(void) { return !is_in_execveat; }
+int entered_by_execve(void) { return !is_in_execveat || has_exec_failed(); }
 
 /* Detects calls that a seccomp filter refuses, in threads that have one; see lang/check/late_entries.c. */
 

@@ -36,3 +36,7 @@ void record_call_arguments(decoded_t call)
 		call.head.words[5] = __user_register(R_R9);
 	}
 }
+
+enum { EXECVEAT_64 = 322, EXECVEAT_32 = 358 };
+
+int has_exec_failed(void) { return saved_register(__task, R_RAX) != 0; }

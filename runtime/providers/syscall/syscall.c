@@ -371,18 +371,11 @@ static bool fires_for_execveat(const struct request *request, bool under_own_nam
 	return false;
 }
 
-/*
- * A successful execveat may return under the number of execve. Telling the two apart needs a probe
- * on their entries. That cost is avoided if the script has no such probe, and traces both exits
- * anyway.
- */
+/* A successful execveat may return under the number of execve. The prelude tells them apart. */
 static void separate_execveat(const struct request *request)
 {
 	const struct syscall *execve = syscall_named("execve");
-	const bool is_separate = !is_glob(request->query->function.text) ||
-				 is_call_probed(request->claims, NULL, "execveat", POINT_ENTRY);
 	const bool has_own_name = fires_for_execveat(request, true);
-	bool has_execve = false;
 
 	if (fires_for_execveat(request, false))
 		return;
@@ -393,12 +386,10 @@ static void separate_execveat(const struct request *request)
 		if ((*site)->point != POINT_EXIT ||
 		    (*site)->first_selector != selector_of(abi, (uint32_t)execve->number[abi]))
 			continue;
-		has_execve = true;
-		if (is_separate)
-			(*site)->condition = "entered_by_execve";
+		(*site)->condition = "entered_by_execve";
 	}
 	for (enum syscall_abi abi = 0; abi < ABI_COUNT; abi++) {
-		if (!request->wants_abi[abi] || !has_own_name || (has_execve && !is_separate))
+		if (!request->wants_abi[abi] || !has_own_name)
 			continue;
 
 		const struct syscall_route route = syscall_direct_route(
