@@ -79,6 +79,8 @@ void raise_fault(struct lowering *l, enum fault fault, struct operand value)
 	count_incident(l, incident, value);
 	if (fault == FAULT_ADDRESS && l->clause && l->clause->dialect->rules.failed_reads_give_zero)
 		return;
+	if (l->plan->hook->pin_path)
+		print_pinned_fault(l, "clause abandoned");
 	if (l->fault.kind != OPERAND_NONE && l->clause && !l->is_on_error)
 		note_fault(l, fault, value);
 	ir_jump(l->ir, l->targets.abandon);

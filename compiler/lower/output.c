@@ -435,6 +435,11 @@ struct operand lower_action(struct lowering *l, const struct node *node)
 		print_pinned(l, node->format, fields + 1);
 		return (struct operand){ 0 };
 	}
+	if (l->plan->hook->pin_path && node->action == ACTION_COMPLAIN &&
+	    node->value != COMPLAINT_ABSENT_KEY) {
+		print_pinned_fault(l, node->format->pieces.items->text);
+		return (struct operand){ 0 };
+	}
 	for (size_t i = 0; i < node->tables.count; i++)
 		fields[1 + i] = (struct object_value){
 			table_generation(l, layout_table(l->layout, node->tables.items[i])),

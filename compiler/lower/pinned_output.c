@@ -56,3 +56,15 @@ void print_pinned(struct lowering *l, const struct format *format,
 			print_value(l, piece, (values++)->address);
 	}
 }
+
+/* vtrace has ended by the time of a fault, so the report goes to the file's reader. */
+void print_pinned_fault(struct lowering *l, const char *cause)
+{
+	const struct frame_mark mark = l->frame;
+	const char *line = arena_printf(l->ir->arena, "vtrace: fault at line %d: %s\n",
+					(int)l->ir->at.line, cause);
+	const struct operand text = store_text(l, line, strlen(line));
+
+	IR_CALL_HELPER(l->ir, seq_write, visit_file(l), text, ir_constant((int64_t)strlen(line)));
+	l->frame = mark;
+}

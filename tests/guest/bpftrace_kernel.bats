@@ -87,7 +87,7 @@ trace_command() {
 }
 
 @test "iterators go over the kernel's other objects, and can be pinned" {
-	local table
+	local table faulty
 
 	run_vtrace -q -e 'iter:ksym /ctx.ksym.name == "vfs_read"/ { printf("%lx\n", ctx.ksym.value); }'
 	assert_success
@@ -96,8 +96,12 @@ trace_command() {
 	run_vtrace -q -e 'iter:ipv6_route:routes { printf("%02x\n", ctx.rt.fib6_dst.plen); }'
 	table=$(</sys/fs/bpf/routes)
 	rm /sys/fs/bpf/routes
+	"$VTRACE" -q -e 'iter:task:faulty /ctx.task.pid == 1/ { printf("%d\n", 7 / (ctx.task.pid - 1)); }'
+	faulty=$(</sys/fs/bpf/faulty)
+	rm /sys/fs/bpf/faulty
 	umount /sys/fs/bpf
 	assert_success
+	assert_matches "$faulty" '^vtrace: fault at line 1: [Dd]ivi'
 	assert_contains "$table" 80
 	assert_equal "$table" "$(awk '{ print $2 }' /proc/net/ipv6_route)"
 	run_vtrace -q -e 'iter:bpf_prog /ctx.prog.aux.name == "vt_iter_bpf_pro"/ { print((probe, comm)); }'
