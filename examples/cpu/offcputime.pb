@@ -7,6 +7,8 @@ total first. Of a wait that began before the trace or outlasts it, the part with
 #pragma vtrace override user-threads-only "Only user threads"
 #pragma vtrace override kernel-threads-only "Only kernel threads"
 
+long last_visit;
+
 /*
  * The arrays are keyed by thread id. Two probes may end a wait at once; exchange() lets only one of
  * them count it.
@@ -19,9 +21,14 @@ void end_wait(struct task_struct *target, long now)
 	if (began) {
 		if (counts(now - began))
 			@off[target->comm, left_at[thread]] = sum(now - began);
-	} else if (was_found[thread] && exchange(was_found[thread], 0) && !exists(left_at, thread)) {
-		if (counts(now - __start_time))
-			@off[target->comm, found_at[thread]] = sum(now - __start_time);
+	} else if (!exists(left_at, thread) && !exists(first_ran, thread)) {
+		if (was_found[thread] && exchange(was_found[thread], 0)) {
+			if (counts(now - __start_time))
+				@off[target->comm, found_at[thread]] = sum(now - __start_time);
+		} else if (target->nvcsw || target->nivcsw) {
+			first_ran[thread] = now;
+			first_name[thread] = target->comm;
+		}
 	}
 }
 
@@ -39,6 +46,12 @@ when (is_target(curthread) && off_cpu_id() && !curthread->exit_state)
 	was_found[curthread->pid] = 1;
 	if (!absence || off_cpu_id() != absence)
 		was_found[curthread->pid] = 0;
+}
+
+@@eachthread:*:begin
+when (is_target(curthread))
+{
+	last_visit = timestamp();
 }
 
 @@tracepoint:sched:sched_switch
@@ -71,6 +84,12 @@ when (is_target(curthread) && (__stop_time || off_cpu_id()))
 
 @@END
 {
+	stktrace_t unknown;
+
+	/* These threads ran before the first visit could take their stacks. */
+	for (thread in first_ran)
+		if (first_ran[thread] <= last_visit && counts(first_ran[thread] - __start_time))
+			@off[first_name[thread], unknown] = sum(first_ran[thread] - __start_time);
 	normalize(@off, 1000);
 	report(@off, rows("\n%4t    %-16s %s\n        %d\n", key(1), "-", key(0), @off, ascending(@off)));
 }

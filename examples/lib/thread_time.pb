@@ -85,6 +85,36 @@ struct account settled(struct account account, long task, long ran, long now, in
 
 enum { ARRIVING, STAYING, LEAVING };
 
+/* When the first look at the threads ended. */
+long last_visit;
+
+/* How a thread with no account came to be on a CPU, in case that first look was too late for it. */
+struct sight { struct account account; long woken; int has_arrived; };
+
+void note_first_sight(struct task_struct *task, struct account account, int move)
+{
+	struct sight sight;
+
+	sight.account = account;
+	sight.woken = woken_at[(long)task];
+	sight.has_arrived = move == ARRIVING;
+	first_sights[(long)task] = sight;
+}
+
+/* Charges the time from the start of the trace to such a sight. Its stack is unknown. */
+void charge_early_time(struct sight sight)
+{
+	long ready = sight.has_arrived && sight.woken ? sight.woken : __start_time;
+
+	for (int is_ready = 0; is_ready < 2; is_ready++) {
+		long ns = is_ready ? sight.account.since - ready : ready - __start_time;
+
+		if (ns > 0)
+			charge(sight.account, !is_ready ? ASLEEP : sight.has_arrived ? RUNNABLE : RUNNING,
+			       sight.account.left_at, ns, 0);
+	}
+}
+
 /*
  * Updates the account of a thread that is on a CPU. Some kernels hide a few context switches from
  * probes. The kernel's own count of CPU time, which lags by up to a tick, then says how long the
@@ -106,11 +136,17 @@ struct account running_account(struct task_struct *task, int move)
 		charge_absence(account, woken_at[(long)task], now, 0);
 	else if (account.state)
 		account = settled(account, (long)task, task->se.sum_exec_runtime - account.runtime, now, 0);
+
+	int is_new = !account.state;
+
 	account.runtime = task->se.sum_exec_runtime;
 	account.switches = switches_of(task);
 	account.state = RUNNING;
 	account.since = now;
-	return named(account, task);
+	account = named(account, task);
+	if (is_new && !exists(first_sights, (long)task))
+		note_first_sight(task, account, move);
+	return account;
 }
 
 void take_sample(void)
@@ -125,7 +161,7 @@ void take_sample(void)
 }
 
 @@eachthread:*:begin
-when (is_timed(curthread) && off_cpu_id() && !curthread->exit_state)
+when (is_timed(curthread) && !curthread->exit_state)
 {
 	long absence = off_cpu_id();
 	__auto struct account account;
@@ -133,12 +169,14 @@ when (is_timed(curthread) && off_cpu_id() && !curthread->exit_state)
 	account.since = __start_time;
 	account.runtime = curthread->se.sum_exec_runtime;
 	account.switches = switches_of(curthread);
-	account.state = curthread->__state ? kind_of_sleep() : RUNNABLE;
-	account.left_at = current_stack();
+	account.state = !absence ? RUNNING : curthread->__state ? kind_of_sleep() : RUNNABLE;
+	if (absence)
+		account.left_at = current_stack();
 	found[(long)curthread] = named(account, curthread);
 	exchange(is_found[(long)curthread], 1);
-	if (!absence || off_cpu_id() != absence)
+	if (off_cpu_id() != absence)
 		is_found[(long)curthread] = 0;
+	last_visit = timestamp();
 }
 
 @@tracepoint:sched:sched_wakeup_new
@@ -190,6 +228,9 @@ when (is_timed(__args->next))
 
 @@END
 {
+	for (id in first_sights)
+		if (first_sights[id].account.since <= last_visit)
+			charge_early_time(first_sights[id]);
 	for (id in found)
 		if (is_found[id] && !exists(accounts, id))
 			accounts[id] = found[id];

@@ -32,3 +32,15 @@ total() {
 	assert_between "$(total ';main;compute;.*\\[running\\] ')" 50000 $((traced - 190000))
 	assert_between "$(total ';main;compute;.*\\[asleep\\] ')" 0 50000
 }
+
+@test "a thread that is active as the trace starts loses none of its time" {
+	local traced
+
+	start_process sh -c 'echo; while :; do :; done'
+	run_vtrace -p "$WORKLOAD_PID" -e '#pragma vtrace import "'"$ROOT"'/examples/cpu/wallprofile.pb"
+		@@interval:*:clock:100 { exit(); }
+		@@END { printf("traced %d\n", (__stop_time - __start_time) / 1000); }' -- -n 0
+	assert_status 0
+	traced=$(awk '$1 == "traced" { print $2 }' <<<"$output")
+	assert_between "$(awk '/ us, / { n += $1 } END { print n }' <<<"$output")" $((traced - 99)) $((traced + 99))
+}
