@@ -93,7 +93,7 @@ void match_clause(struct job *job, struct matched_clause *clause)
 			break;
 		if (job->input->tool)
 			hide_lines(c->arena, description, job->input->tool);
-		description->is_optional =
+		description->is_optional |=
 			c->settings->allows_no_match || is_optional(job, description);
 		match_description(&job->matcher, description, &clause->sites, &own);
 		job->sites += clause->sites.count - before;

@@ -162,7 +162,17 @@ static void add_prelude_clauses(struct job *job)
 	vec_each(clause, &job->prelude_clauses) {
 		if (!is_wanted(c, clause->syntax))
 			continue;
+
+		/* A kernel may be built without io_uring, and then has nothing to record there. */
+		struct probe_description *first = clause->syntax->descriptions->items;
+		const bool is_optional = first->fields.count > 1 &&
+					 strcmp(first->fields.items[1].text, "io_uring") == 0;
+
+		vec_each(description, clause->syntax->descriptions)
+			description->is_optional = is_optional;
 		match_clause(job, clause);
+		if (is_optional && !clause->sites.count)
+			continue;
 		collect_assigned_names(c, clause->syntax, &c->prelude.assigned_names);
 		check_clause(c, &c->prelude, clause->syntax, &clause->sites,
 			     (uint32_t)(clause - job->prelude_clauses.items), 0);

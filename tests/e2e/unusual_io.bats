@@ -117,3 +117,15 @@ $WORKLOAD_PID 127.0.0.2 127.0.0.1 0 0"
 	assert_rows 'FD +KIND' '$1, $2' <<<$'4 file\n1 left'
 	assert_matches "$output" ' 4  file +[0-9.]+s  net:'
 }
+
+@test "cs_pid knows the sockets that io_uring made" {
+	start_workload ring_calls connect
+	start_vtrace -q -p "$WORKLOAD_PID" -n 'BEGIN { printf("live\n"); }
+		tcp:::connect-request /pid == $target && args[4]->tcp_dport == 7020/ {
+			printf("%d\n", args[1]->cs_pid);
+		}'
+	finish_workload
+	wait_vtrace
+	assert_success
+	assert_output "live"$'\n'"$WORKLOAD_PID"
+}

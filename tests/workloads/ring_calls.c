@@ -168,11 +168,26 @@ static void use_sockets(void)
 	visit(PORT + 12, PORT + 10);
 }
 
+/* Connects a socket that the ring has made. Nothing listens, so that is refused. */
+static void connect_ring_socket(void)
+{
+	const struct sockaddr_in server = loopback(PORT + 20);
+
+	enter_namespace();
+	hold("ready");
+	if (connect(must(PERFORM(SOCKET, .fd = AF_INET, .off = SOCK_STREAM), "socket"), &server,
+		    sizeof(server)) == 0)
+		errx(1, "connected");
+	hold("done");
+}
+
 int main(int argc, char **argv)
 {
 	open_ring();
 	if (argc == 2 && strcmp(argv[1], "files") == 0)
 		use_files();
+	else if (argc == 2 && strcmp(argv[1], "connect") == 0)
+		connect_ring_socket();
 	else if (argc == 2 && strcmp(argv[1], "sockets") == 0)
 		use_sockets();
 	else

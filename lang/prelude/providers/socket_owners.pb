@@ -19,6 +19,15 @@ unsigned long ownership_of(struct sock *socket) { return (unsigned long)inode_of
 		socket_owners[(long)socket] = ownership_of(socket);
 }
 
+@@tracepoint:io_uring:io_uring_complete
+when (uring_opcode() == URING_SOCKET || uring_opcode() == URING_ACCEPT)
+{
+	__auto struct sock *socket = file_internet_socket(uring_request_file());
+
+	if (socket)
+		socket_owners[(long)socket] = ownership_of(socket);
+}
+
 /* Finds the owners of sockets that predate tracing. If processes share one, the lowest id is taken. */
 @@eachthread:*:begin
 when (__task == __task->group_leader)
