@@ -85,14 +85,59 @@ void account(struct block block, long allocations)
 	}
 }
 
+/* Flame graph tools sum folded lines, so intervals would count a block even after it was freed. */
+int shows_intervals(void)
+{
+	return PERIOD_MS && __format != "folded";
+}
+
+/*
+ * A report reads one total after another. So that they agree, changes wait in `pending` until just
+ * before it, with a stack's bytes and count in one word.
+ */
+enum { COUNT_BITS = 24, MOST_PENDING_COUNT = 1 << 22, MOST_PENDING_BITS = 37 };
+
+long count_in(long word) { return word << 64 - COUNT_BITS >> 64 - COUNT_BITS; }
+long bytes_in(long word) { return word - count_in(word) >> COUNT_BITS; }
+
+int may_wait(long bytes, long count)
+{
+	return (bytes < 0 ? -bytes : bytes) >> MOST_PENDING_BITS == 0 &&
+	       (count < 0 ? -count : count) < MOST_PENDING_COUNT;
+}
+
 /*
  * Updates the totals. With a minimum age it does nothing, and recount() sums them before each
  * report.
  */
 void account_now(struct block block, long allocations)
 {
-	if (!$min_age)
-		account(block, allocations);
+	if ($min_age)
+		return;
+	if (shows_intervals() && may_wait(block.size, allocations)) {
+		long word = pending[block.stack] += (block.size << COUNT_BITS) + allocations;
+
+		if (may_wait(bytes_in(word), count_in(word)))
+			return;
+		word = exchange(pending[block.stack], 0);
+		block.size = bytes_in(word);
+		allocations = count_in(word);
+	}
+	account(block, allocations);
+}
+
+void account_pending(void)
+{
+	struct block all;
+
+	for (number in pending) {
+		long word = exchange(pending[number], 0);
+
+		all.stack = number;
+		all.size = bytes_in(word);
+		if (word)
+			account(all, count_in(word));
+	}
 }
 
 /* Adds a block to the totals if `sign` is 1, or subtracts it if -1. */
@@ -469,7 +514,34 @@ void on_kernel_allocation(int kind, unsigned long address, long size, unsigned f
 }
 @@tracepoint:kmem:kfree, @@tracepoint:kmem:kmem_cache_free { forget((unsigned long)__arg2); }
 
-/* Freeing in bulk has no tracepoint. */
+/* Allocating and freeing in bulk have no tracepoints. */
+struct bulk { unsigned long *objects; long count, size; unsigned flags; };
+
+/* The call in progress in the thread, in a software interrupt, and in a hardware one. */
+__thread struct bulk bulk_calls[3];
+
+int nesting(void) { return ipl > 1 ? 2 : ipl; }
+
+@@kernel:vmlinux:kmem_cache_alloc_bulk*:entry
+{
+	struct bulk call;
+
+	call.objects = (unsigned long *)__arg4;
+	call.count = __arg3;
+	call.size = __arg1->size;
+	call.flags = __arg2;
+	bulk_calls[nesting()] = call;
+}
+
+@@kernel:vmlinux:kmem_cache_alloc_bulk*:exit
+{
+	struct bulk call = bulk_calls[nesting()];
+
+	bulk_calls[nesting()].count = 0;
+	for (long i = 0; __rv && i < call.count; i++)
+		on_kernel_allocation(OF_OBJECTS, call.objects[i], call.size, call.flags);
+}
+
 @@kernel:vmlinux:kmem_cache_free_bulk:entry
 {
 	for (long i = 0; i < __arg2; i++)
@@ -584,6 +656,8 @@ void recount(void)
 
 void show(void)
 {
+	if (shows_intervals() && !$min_age)
+		account_pending();
 	if ($kernel)
 		hide_unwanted();
 	if ($min_age)
@@ -603,12 +677,6 @@ void show(void)
 		       rows("%d bytes in %d allocations from\n%4t", @outstanding_bytes,
 			    @outstanding_allocations, key(0), nonzero(@outstanding_allocations), top($top)));
 	}
-}
-
-/* Flame graph tools sum folded lines, so intervals would count a block even after it was freed. */
-int shows_intervals(void)
-{
-	return PERIOD_MS && __format != "folded";
 }
 
 long intervals; /* how many have ended */

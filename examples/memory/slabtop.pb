@@ -6,6 +6,7 @@ for one size share a row. An allocation in an interrupt counts only for the whol
 #pragma vtrace option -r --maxrows=N int default=20 least=0 "Rows in each table; 0 for all"
 #pragma vtrace option -s --sort=COLUMN choice=bytes|allocs "What puts a cache first"
 #pragma vtrace option -C --callers flag "Under each cache, the five functions that allocate most"
+#pragma vtrace optional vmlinux
 #pragma vtrace import "lib/timestamped_interval.pb"
 #pragma vtrace override interval default=1 least=0 "Time between tables; 0 for one, at the end"
 
@@ -49,7 +50,7 @@ unsigned long mix(unsigned long hash, unsigned long word)
 	return product ^ product >> 32;
 }
 
-void tally(struct kmem_cache *cache, long size, unsigned long call_site)
+void tally(struct kmem_cache *cache, long size, unsigned long call_site, long count = 1)
 {
 	unsigned long caller = $callers ? call_site : 0;
 	/* A new cache may get the address of one that was destroyed, so the key has its name's address too. */
@@ -65,11 +66,11 @@ void tally(struct kmem_cache *cache, long size, unsigned long call_site)
 			slots[at].key = key;
 		}
 		if (slots[at].key == key) {
-			slots[at].allocs++;
+			slots[at].allocs += count;
 			return;
 		}
 	}
-	add(name_of(cache, size), caller, 1, size);
+	add(name_of(cache, size), caller, count, size);
 }
 
 void show_tables(void)
@@ -103,4 +104,11 @@ when (__arg2 && is_work_of_target() && __pid != __trcid)
 when (__arg2 && __arg4 && __arg4 <= LARGEST_KMALLOC_CACHE && is_work_of_target() && __pid != __trcid)
 {
 	tally(NULL, __arg4, __arg1);
+}
+
+/* Allocating in bulk has no tracepoint. It gives all of the objects, unless memory has run out. */
+@@kernel:vmlinux:kmem_cache_alloc_bulk*:entry
+when (__arg3 && is_work_of_target() && __pid != __trcid)
+{
+	tally(__arg1, __arg1->size, $callers ? (unsigned long)caller : 0, __arg3);
 }

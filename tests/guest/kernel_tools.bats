@@ -47,3 +47,16 @@ load ../harness/tools
 	assert_matches "$output" $'\n8388608 bytes in 1 allocations from\n[^\n]*alloc_vmap_area'
 	assert_between "$(awk '/ bytes in / { n += $1 } END { print n }' <<<"$output")" 8388608 9500000
 }
+
+@test "slabtop and memleak -k see objects that are allocated in bulk" {
+	# A ring's first request fills its cache of them with one bulk allocation.
+	start_workload ring_calls connect
+	start_vtrace memleak -k -T 0 -p "$WORKLOAD_PID"
+	release_workload
+	await_workload
+	stop_vtrace
+	assert_status 0
+	assert_contains "$output" __io_alloc_req_refill
+	trace_workload "ring_calls connect" slabtop -C -r 0
+	assert_matches "$output" '__io_alloc_req_refill +8 '
+}

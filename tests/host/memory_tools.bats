@@ -186,3 +186,15 @@ leaks_by() {
 	assert_matches "${results[0]}" " leak_sites( +[0-9]+){6} +$major\$"
 	assert_matches "${results[1]}" $'\n'"$major faults in leak_sites"$'\n    by_reading\n'
 }
+
+@test "memleak's bytes and counts agree in reports that are made while it counts" {
+	start_process python3 -c 'print(flush=True)
+while True: blocks = [bytearray(70000) for _ in range(50)]'
+	start_vtrace memleak -p "$WORKLOAD_PID" -z 70001 -Z 70001 -i 0.05
+	for _ in {1..10}; do
+		await_line ' bytes in '
+		assert_equal "${line%% *}" "$(awk '{ print $4 * 70001 }' <<<"$line")"
+	done
+	stop_vtrace
+	assert_status 0
+}
