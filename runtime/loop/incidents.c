@@ -206,7 +206,8 @@ static void report_news(const struct news *news)
 		report_drops(
 			CAUSE_UNSEEN_RETURN, count,
 			"a function left by a jump, and the place that it returns to could not "
-			"be probed in time, or is not in a file; probe the function it jumps to");
+			"be probed in time, or is not in a file; probe the function it jumps to. "
+			"In plockstat, a wait on a condition was cancelled");
 		break;
 	case INCIDENT_UNSEEN_COMPLETION:
 		report_drops(

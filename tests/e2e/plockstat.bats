@@ -85,3 +85,13 @@ assert_lock_events() {
 	assert_success
 	assert_output $'live\n5 0 1\n5 1 1'
 }
+
+@test "a cancelled wait counts as a loss, and one that the process's end cuts short does not" {
+	start_workload cancelled_wait
+	start_vtrace -q -p "$WORKLOAD_PID" -n 'BEGIN { printf("live\n"); }
+		plockstat$target:::mutex-acquire { n++; }'
+	finish_workload
+	wait_vtrace
+	assert_status 0
+	assert_matches "$stderr" '^[a-z]+: 1 drop: .*cancelled$'
+}

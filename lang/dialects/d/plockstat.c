@@ -198,6 +198,16 @@ static struct found_sites find_futex(const struct search *s)
 	return matcher_find(s->matcher, &query, s->diag);
 }
 
+static struct found_sites find_thread_exit(const struct search *s)
+{
+	const struct probe_query query = { .provider = "tracepoint",
+					   .at = s->query.at,
+					   .module = { "*", s->query.at },
+					   .event = { "sched_process_exit", s->query.at } };
+
+	return matcher_find(s->matcher, &query, s->diag);
+}
+
 static void add_event(struct search *s, const struct lock_event *event)
 {
 	/* Unlock calls need no tracking: their entry alone has all that the probe needs. */
@@ -208,6 +218,8 @@ static void add_event(struct search *s, const struct lock_event *event)
 	add_calls(s, event, "lockexit", followed, POINT_EXIT);
 	if (event->waits || event->needs_waits)
 		add_sites(s, event, "lockwait", 0, find_futex(s));
+	if (event->exits == MUTEX_TAKES)
+		add_sites(s, event, "lockcancel", 0, find_thread_exit(s));
 	add_calls(s, event, event->family, event->entries, POINT_ENTRY);
 	if (event->waits)
 		add_sites(s, event, event->family, 0, find_futex(s));

@@ -132,6 +132,19 @@ void lockwait_notes(void)
 	open_lock_call.has_blocked |= begins_lock_wait;
 }
 
+enum { GROUP_IS_EXITING = 4 };
+
+/*
+ * A cancelled wait takes its mutex again in a function that glibc does not export, and never returns. It
+ * shows as a thread that ends during a wait, while its process goes on.
+ */
+void lockcancel_notes(void)
+{
+	if (open_lock_call.does == PTHREAD_WAIT && open_lock_call.releases &&
+	    !(__task->signal->flags & GROUP_IS_EXITING) && !__task->signal->group_exec_task)
+		__lose_returns(1);
+}
+
 /* The lock of the call that is returning, at an exit, or else of the call in progress. */
 unsigned long lock_of_call(void) { return __point == FUNCTION_EXIT ? ended_lock_call.lock : open_lock_call.lock; }
 
