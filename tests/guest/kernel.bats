@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016 # scripts are quoted so that vtrace, not the shell, sees their $
 load ../harness/helpers
 
 READS='dd if=/dev/zero of=/dev/null bs=7 count=100 status=none'
@@ -128,4 +129,14 @@ teardown() {
 	run_vtrace --check -e '@@kernel:*:name_show:entry { }'
 	assert_status 1
 	assert_contains "$stderr" "several kernel functions are named 'name_show'"
+}
+
+@test "a call that bypasses a function for its split part counts as lost, and no other does" {
+	grep -q ' vfs_statfs\.part' /proc/kallsyms || skip 'this kernel has vfs_statfs in one piece'
+	run_vtrace -o trace -c 'stat -f / / / / /' -e '@@kernel:vmlinux:vfs_statfs:entry { seen++; }
+		@@kernel:vmlinux:vfs_statfs:exit { left++; }
+		@@syscall:$__CPID:statfs:exit when (!__rv) { calls++; }
+		@@END { printf("%d %d\n", calls - seen, calls); }'
+	assert_status 0
+	assert_equal "$(awk '/optimised code/ { n += $2 } END { print n }' <<<"$stderr") 5" "$(<trace)"
 }

@@ -30,3 +30,11 @@ unsigned long thread_register(int number)
 	       number == R_FS ? saved->fsindex : number == R_GS ? saved->gsindex :
 	       number == R_TRAPNO ? saved->trap_nr : saved->error_code;
 }
+
+enum { CALL_OPCODE = 0xe8 };
+
+/* What the kernel's instruction before this return address calls; 0 unless it is a direct call. */
+unsigned long direct_call_target(unsigned long caller)
+{
+	return *(unsigned char *)(caller - 5) == CALL_OPCODE ? caller + *(int *)(caller - 4) : 0;
+}

@@ -12,6 +12,7 @@
 #include "runtime/providers/kernel/arguments.h"
 #include "runtime/providers/kernel/hooks.h"
 #include "runtime/providers/kernel/offsets.h"
+#include "runtime/providers/kernel/split_functions.h"
 #include "runtime/providers/kernel/tracepoint.h"
 
 enum {
@@ -246,6 +247,16 @@ static void report_refusal(const struct request *request, const struct traceable
 		      : "see 'vtrace -l tracepoint'");
 }
 
+/* A pattern with a dot chooses among the compiler's copies itself. */
+static bool counts_bypasses(const struct request *request)
+{
+	const struct provider_context *context = request->context;
+
+	return context->will_attach && !request->query->is_literal &&
+	       !is_rewrite(request->name->text) &&
+	       !(context->settings && context->settings->allows_inexact);
+}
+
 static bool add_sites(const struct request *request, enum probe_point point,
 		      struct found_sites *sites)
 {
@@ -257,6 +268,8 @@ static bool add_sites(const struct request *request, enum probe_point point,
 			return false;
 		}
 		provider_add(request->context, sites, site);
+		if (counts_bypasses(request))
+			add_bypass_sites(request->context, &request->state->functions, site, sites);
 	}
 	return true;
 }

@@ -169,6 +169,14 @@ static struct offset_state *state_of(struct provider_context *context)
 	return state;
 }
 
+struct kernel_extent kernel_function_extent(struct provider_context *context, const char *name)
+{
+	const struct machine_code code =
+		kernel_function_code(context->arena, state_of(context)->kallsyms, name);
+
+	return (struct kernel_extent){ code.address, code.size };
+}
+
 bool locate_kernel_address(struct provider_context *context, struct probe_query *query,
 			   struct diag *diag)
 {
