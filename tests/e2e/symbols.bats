@@ -76,21 +76,16 @@ VDSO=time VDSO_32=__vdso_time
 	assert_names 'other_code`other_program' 'named_code`first_program'
 }
 
-# Runs a program of 100 MB to its end, from the tmpfs `disk`, and waits until vtrace has closed it.
-run_large_program() {
+@test "a program too large to copy does not block an unmount, and keeps its names" {
 	mkdir disk
 	start_process unshare -m sh -c 'mount -t tmpfs none disk && cp "$1" disk &&
 		truncate -s 100M disk/named_code && echo && read -r _' sh "$FIRST"
-	inside=(nsenter -t "$WORKLOAD_PID" -m -w)
+	local inside=(nsenter -t "$WORKLOAD_PID" -m -w)
 	start_process "${inside[@]}" disk/named_code hold own
-	start_naming "$@"
+	start_naming
 	finish_workload
 	await_open '/memfd:*/disk/named_code*'
 	while [[ -n $(find "/proc/$VTRACE_PID/fd" -lname '*/named_code' 2>/dev/null) ]]; do :; done
-}
-
-@test "a program too large to copy does not block an unmount, and keeps its names" {
-	run_large_program
 	"${inside[@]}" umount disk
 	assert_names 'named_code`first_program'
 }
