@@ -7,7 +7,9 @@
 enum { CONVERTS_STATX = 1, CONVERTS_TIMESPEC };
 
 /* The copy. It is as large as the largest original, so that a read of that size stays inside it. */
-__thread union { struct stat status; long words[32]; } converted_buffer;
+struct converted { long words[32]; };
+
+__thread struct converted converted_buffer;
 
 unsigned long device_number(unsigned long major, unsigned long minor)
 {
@@ -17,27 +19,27 @@ unsigned long device_number(unsigned long major, unsigned long minor)
 void convert_statx(unsigned long address)
 {
 	struct statx from;
-	struct stat to;
+	union { struct stat status; struct converted bytes; } to;
 
 	if (__read_bytes(from, 0, sizeof(from), address) < 0)
 		__fault(FAULT_ADDRESS, address);
-	to.st_dev = device_number(from.stx_dev_major, from.stx_dev_minor);
-	to.st_ino = from.stx_ino;
-	to.st_nlink = from.stx_nlink;
-	to.st_mode = from.stx_mode;
-	to.st_uid = from.stx_uid;
-	to.st_gid = from.stx_gid;
-	to.st_rdev = device_number(from.stx_rdev_major, from.stx_rdev_minor);
-	to.st_size = from.stx_size;
-	to.st_blksize = from.stx_blksize;
-	to.st_blocks = from.stx_blocks;
-	to.st_atime = from.stx_atime.tv_sec;
-	to.st_atime_nsec = from.stx_atime.tv_nsec;
-	to.st_mtime = from.stx_mtime.tv_sec;
-	to.st_mtime_nsec = from.stx_mtime.tv_nsec;
-	to.st_ctime = from.stx_ctime.tv_sec;
-	to.st_ctime_nsec = from.stx_ctime.tv_nsec;
-	converted_buffer.status = to;
+	to.status.st_dev = device_number(from.stx_dev_major, from.stx_dev_minor);
+	to.status.st_ino = from.stx_ino;
+	to.status.st_nlink = from.stx_nlink;
+	to.status.st_mode = from.stx_mode;
+	to.status.st_uid = from.stx_uid;
+	to.status.st_gid = from.stx_gid;
+	to.status.st_rdev = device_number(from.stx_rdev_major, from.stx_rdev_minor);
+	to.status.st_size = from.stx_size;
+	to.status.st_blksize = from.stx_blksize;
+	to.status.st_blocks = from.stx_blocks;
+	to.status.st_atime = from.stx_atime.tv_sec;
+	to.status.st_atime_nsec = from.stx_atime.tv_nsec;
+	to.status.st_mtime = from.stx_mtime.tv_sec;
+	to.status.st_mtime_nsec = from.stx_mtime.tv_nsec;
+	to.status.st_ctime = from.stx_ctime.tv_sec;
+	to.status.st_ctime_nsec = from.stx_ctime.tv_nsec;
+	converted_buffer = to.bytes;
 }
 
 void convert_timespec(unsigned long address)
