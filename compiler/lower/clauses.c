@@ -93,7 +93,8 @@ void require_running(struct lowering *l, uint32_t program_end)
 	/* A pinned iterator fires after the run. */
 	if (l->plan->hook->pin_path)
 		return;
-	if (kind == HOOK_KERNEL)
+	/* Only exit() cuts the visits at the start short; the end of the duration does not. */
+	if (kind == HOOK_KERNEL && l->plan->hook->visits == VISIT_NEVER)
 		ir_branch_constant(l->ir, BPF_JNE, state, STATE_TRACING, program_end);
 	else if (kind != HOOK_END || l->layout->script->dialect->rules.exit_ends_end_clauses)
 		ir_branch_constant(l->ir, BPF_JEQ, state, STATE_STOPPING, program_end);

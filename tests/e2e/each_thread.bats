@@ -55,3 +55,15 @@ load ../harness/helpers
 		assert_between "$(awk '/;in_cycle;take;/ { n += $NF } END { print n }' <<<"$output")" 2000000 3900000
 	done
 }
+
+@test "every thread is visited at the start, even if the duration ends meanwhile" {
+	start_workload stuck two
+	run_vtrace --duration 0.01 -x looplimit=8000000 -e '@@eachthread:'"$WORKLOAD_PID"':begin {
+			while (timestamp() < __start_time + 60000000)
+				;
+			n++;
+		}
+		@@END { printf("%d\n", n); }'
+	assert_success
+	assert_output 3
+}
