@@ -47,6 +47,8 @@ struct mailbox {
 	uint64_t tickets;
 	/* Set when a thread gives up waiting. No thread waits until the runtime clears it. */
 	uint64_t is_overdue;
+	uint64_t has_missed_wait; /* set when a thread goes on without an answer, for either reason
+				   */
 	uint64_t code_epoch; /* incremented when an address may have been reused for other code */
 	uint64_t unused;     /* the destination of a helper call whose result is not needed */
 	/* The address ranges in which traced processes have breakpoints. */

@@ -148,10 +148,11 @@ struct operand lower_ask(struct lowering *l, const struct node *node)
 	const struct operand answer = ir_copy(ir, ir_constant(-1));
 	const bool waits = l->plan->hook->may_sleep;
 	const uint32_t gave_up = ir_label(ir);
+	const uint32_t missed = ir_label(ir);
 	const uint32_t done = ir_label(ir);
 
 	if (waits)
-		ir_branch_constant(ir, BPF_JNE, ir_load(ir, 8, MAILBOX(l, is_overdue)), 0, done);
+		ir_branch_constant(ir, BPF_JNE, ir_load(ir, 8, MAILBOX(l, is_overdue)), 0, missed);
 	for (size_t i = 0; i < node->children.count; i++)
 		ir_store(ir, 8, ir_offset(request, 8 * ((int64_t)i + 1)),
 			 lower_scalar(l, node_child(node, i)));
@@ -177,6 +178,8 @@ struct operand lower_ask(struct lowering *l, const struct node *node)
 	ir_jump(ir, done);
 	ir_place(ir, gave_up);
 	ir_store(ir, 8, MAILBOX(l, is_overdue), ir_constant(1));
+	ir_place(ir, missed);
+	ir_store(ir, 8, MAILBOX(l, has_missed_wait), ir_constant(1));
 	ir_place(ir, done);
 	return answer;
 }

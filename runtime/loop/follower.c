@@ -87,6 +87,11 @@ static void read_notes(struct follower *follower)
 		continue;
 	if (was_overdue)
 		user_note_missed_waits(context);
+	/* Without the journal, nothing else shows what such a process has run. */
+	if (ids_are_foreign() &&
+	    __atomic_exchange_n(&follower->host.mailbox->has_missed_wait, 0, __ATOMIC_SEQ_CST))
+		report_drops(CAUSE_LATE_PROBES, 1,
+			     "a process went on before its user probes were ready; " SHARE_PIDS);
 }
 
 static bool handle_request(void *context, const void *record, size_t size)
