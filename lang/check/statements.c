@@ -47,6 +47,10 @@ static const struct node *check_if(struct checker *c, const struct syntax *synta
 {
 	const struct node *condition = as_condition(c, check_value(c, syntax_child(syntax, 0)));
 
+	/* The condition may have been meant to rule out a branch that this kernel cannot compile.
+	 */
+	if (failed(condition) && c->frame->module->is_prelude)
+		return make_node(c, NODE_BLOCK, syntax->at, &type_void);
 	/* In the prelude a constant `if` works like #if: the other branch is not checked. */
 	if (condition->kind == NODE_CONSTANT && c->frame->module->is_prelude) {
 		struct syntax *taken = syntax_child(syntax, condition->value ? 1 : 2);

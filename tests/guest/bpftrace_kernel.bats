@@ -127,3 +127,10 @@ trace_command() {
 	run_vtrace -q -e "kprobe:absent_one { @a[arg0] = 1; } $old"
 	assert_status 1
 }
+
+@test "a block that takes a stack is checked even if its probe is missing" {
+	run_vtrace -q -e 'config = { missing_probes = "ignore" }
+		kprobe:no_such_function { @stack[arg0] = kstack; } BEGIN { print("ran"); exit(); }'
+	assert_success
+	assert_contains "$output" ran
+}
