@@ -272,8 +272,8 @@ struct operand read_location(struct lowering *l, const struct location *location
 
 /* pinned_output.c */
 
-/* There is a value for each conversion. A scalar's `address` holds the value itself. */
 void print_pinned_fault(struct lowering *l, const char *cause);
+/* There is a value for each conversion. A scalar's `address` holds the value itself. */
 void print_pinned(struct lowering *l, const struct format *format,
 		  const struct object_value *values);
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "compiler/bpf/assembler.h"
+#include "runtime/kernel/map.h"
 #include "runtime/kernel/thread_calls.h"
 
 /* Offsets in struct bpf_iter__task, and in the struct bpf_iter_meta that it points to. */
@@ -125,8 +126,8 @@ static uint64_t read_word(struct walk *walk, uint64_t cursor)
 	uint64_t word = 0;
 
 	if (!walk->error)
-		walk->error = bpf_map_update_elem(walk->events->cursor_fd, &(uint32_t){ 0 },
-						  &cursor, BPF_ANY);
+		walk->error =
+			map_update(walk->events->cursor_fd, &(uint32_t){ 0 }, &cursor, BPF_ANY);
 	if (walk->error)
 		return 0;
 
