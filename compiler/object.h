@@ -255,6 +255,7 @@ enum incident_kind {
 	INCIDENT_NEW_FILTER,   /* counts seccomp filters whose refusals cannot be seen */
 	INCIDENT_UNCOUNTED_CALL,
 	INCIDENT_UNSEEN_RETURN,	 /* counts user calls whose return could not be probed */
+	INCIDENT_CANCELLED_WAIT, /* counts waits on a condition that never returned */
 	INCIDENT_NO_SPECULATION, /* counts calls of speculation() */
 	INCIDENT_LAST_LOSS = INCIDENT_NO_SPECULATION,
 	INCIDENT_STRING_CUT, /* a string was truncated; the value is the length kept */

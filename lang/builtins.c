@@ -152,6 +152,7 @@ const struct builtin shared_builtins[] = {
 	FUNCTION("__lose_inlined_calls", PRIVATE, INTRINSIC(LOSE_INLINED_CALLS, "i", NULL)),
 	FUNCTION("__lose_refusals",	PRIVATE, INTRINSIC(LOSE_REFUSALS, "i", NULL)),
 	FUNCTION("__lose_returns",	PRIVATE, INTRINSIC(LOSE_RETURNS, "i", NULL)),
+	FUNCTION("__lose_waits",	PRIVATE, INTRINSIC(LOSE_WAITS, "i", NULL)),
 	VARIABLE("__cookie",		PRIVATE, INTRINSIC(COOKIE, "", &type_ulong)),
 	FUNCTION("__forget_goroutine",	PRIVATE, INTRINSIC(FORGET_GOROUTINE, "", NULL)),
 	FUNCTION("__ask",		PRIVATE, INTRINSIC(ASK, "iiiiiii", &type_long)),

@@ -118,6 +118,7 @@ enum intrinsic {
 	INTRINSIC_LOSE_INLINED_CALLS, /* (count): counts inlined calls that did not fire */
 	INTRINSIC_LOSE_REFUSALS,      /* (count): counts seccomp filters that came too late */
 	INTRINSIC_LOSE_RETURNS,	      /* (count): counts function returns that were missed */
+	INTRINSIC_LOSE_WAITS,	      /* (count): counts waits on a condition that were cancelled */
 	INTRINSIC_COOKIE,
 	INTRINSIC_FORGET_GOROUTINE, /* deletes the current goroutine's variables */
 	INTRINSIC_ASK,		    /* (fields of a struct user_request): the runtime's answer */

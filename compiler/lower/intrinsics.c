@@ -171,6 +171,11 @@ static struct operand lower_lose_returns(struct lowering *l, const struct node *
 	return count_losses(l, node, INCIDENT_UNSEEN_RETURN);
 }
 
+static struct operand lower_lose_waits(struct lowering *l, const struct node *node)
+{
+	return count_losses(l, node, INCIDENT_CANCELLED_WAIT);
+}
+
 static struct operand lower_lose_completions(struct lowering *l, const struct node *node)
 {
 	return count_losses(l, node, INCIDENT_UNSEEN_COMPLETION);
@@ -252,6 +257,7 @@ static struct operand (*const lowerings[INTRINSIC_COUNT])(struct lowering *,
 	[INTRINSIC_LOSE_INLINED_CALLS] = lower_lose_inlined_calls,
 	[INTRINSIC_LOSE_REFUSALS] = lower_lose_refusals,
 	[INTRINSIC_LOSE_RETURNS] = lower_lose_returns,
+	[INTRINSIC_LOSE_WAITS] = lower_lose_waits,
 	[INTRINSIC_COOKIE] = lower_cookie,
 	[INTRINSIC_FORGET_GOROUTINE] = lower_forget_goroutine,
 	[INTRINSIC_ASK] = lower_ask,

@@ -206,8 +206,12 @@ static void report_news(const struct news *news)
 		report_drops(
 			CAUSE_UNSEEN_RETURN, count,
 			"a function left by a jump, and the place that it returns to could not "
-			"be probed in time, or is not in a file; probe the function it jumps to. "
-			"In plockstat, a wait on a condition was cancelled");
+			"be probed in time, or is not in a file; probe the function it jumps to");
+		break;
+	case INCIDENT_CANCELLED_WAIT:
+		report_drops(
+			CAUSE_UNSEEN_RETURN, count,
+			"no probe sees the mutex being taken again when a wait on a condition is cancelled");
 		break;
 	case INCIDENT_UNSEEN_COMPLETION:
 		report_drops(

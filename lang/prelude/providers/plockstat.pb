@@ -142,7 +142,7 @@ void lockcancel_notes(void)
 {
 	if (open_lock_call.does == PTHREAD_WAIT && open_lock_call.releases &&
 	    !(__task->signal->flags & GROUP_IS_EXITING) && !__task->signal->group_exec_task)
-		__lose_returns(1);
+		__lose_waits(1);
 }
 
 /* The lock of the call that is returning, at an exit, or else of the call in progress. */
