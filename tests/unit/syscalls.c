@@ -71,8 +71,13 @@ static void wildcard_covers_each_number_once(void **state)
 	const char *const points[] = { "entry", "exit" };
 
 	for (size_t i = 0; i < COUNT_OF(points); i++) {
-		const struct site_list sites = match(*state, "*", points[i]);
+		const struct site_list all = match(*state, "*", points[i]);
+		struct site_list sites = { 0 };
 
+		/* A successful execveat may also return under the number of execve. */
+		vec_each(site, &all)
+			if (!(*site)->is_alias || strcmp((*site)->function, "execveat") != 0)
+				vec_push(&((struct fixture *)*state)->arena, &sites, *site);
 		for (uint64_t half = 0; half <= SELECTOR_ALTERNATE; half += SELECTOR_ALTERNATE) {
 			for (uint64_t number = 0; number < 1000; number++)
 				assert_int_equal(count_sites_at(sites, half + number), 1);
