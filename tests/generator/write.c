@@ -110,6 +110,11 @@ static const char *expression(const struct node *node)
 	case BINARY:
 		if (node->type == STRING && program->dialect == D)
 			return format("strjoin(%s)", list(node, 2));
+		/* As a count, an undeclared variable would rank as the int that it started as. */
+		if ((node->op == SHIFT_LEFT || node->op == SHIFT_RIGHT) && program->dialect == D &&
+		    node->children[1]->type == LONG)
+			return format("(%s %s (%s)%s)", child(node, 0), op, spelling->types[LONG],
+				      child(node, 1));
 		return format("(%s %s %s)", child(node, 0), op, child(node, 1));
 	case CONDITIONAL:
 		return format("(%s ? %s : %s)", child(node, 0), child(node, 1), child(node, 2));
