@@ -236,6 +236,10 @@ static void examine_pid_namespace(struct doctor *doctor)
 
 	if (!namespace)
 		doctor_row(doctor, name, VERDICT_UNKNOWN, "cannot be read; mount /proc");
+	else if (ids_are_foreign())
+		doctor_row(
+			doctor, name, VERDICT_LIMITED,
+			"the ids are the host's, but iterators see only the container, and user probes slow other processes; " SHARE_PIDS);
 	else if (namespace == INITIAL_PID_NAMESPACE)
 		doctor_row(doctor, name, VERDICT_OK, "the host's");
 	else if (folder)

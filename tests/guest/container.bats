@@ -142,3 +142,10 @@ stop_contained() {
 	assert_status 0
 	assert_contains "$stderr" 'skip the processes outside this container'
 }
+
+# bats test_tags=slow
+@test "--doctor shows that a pid namespace of its own still limits --host" {
+	run_vtrace --host --doctor
+	assert_status 0
+	assert_matches "$output" $'\npid namespace +limited +the ids are the host'
+}

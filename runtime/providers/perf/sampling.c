@@ -172,7 +172,7 @@ static void poll_sampler(struct provider_context *context, const struct program 
 	}
 	report_drops(
 		CAUSE_SAMPLE_MISSED, samples_in(sampler, attachment->throttled_time),
-		"the kernel throttled %s, and may have skipped this many samples, of any process; "
+		"%s was throttled, so the kernel may have skipped this many samples, of any process; "
 		"raise kernel.perf_event_max_sample_rate, or sample less often",
 		sampler->hook.name);
 	attachment->throttled_time %= sampler->period ? sampler->period : 1;
