@@ -66,7 +66,7 @@ counters() {
 	add_disks
 	mke2fs -b 4096 /dev/nullb0 1024 >/dev/null
 	mkdir disk
-	mount -t ext4 /dev/nullb0 disk
+	mount -t ext4 -o noinit_itable /dev/nullb0 disk # or a kernel thread would soon write too
 	sync
 	start_vtrace -qn 'BEGIN { printf("live\n"); }
 		sysinfo:::lwrite /execname == "dd"/ { @[probename] = sum(arg0); }

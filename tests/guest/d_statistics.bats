@@ -156,6 +156,7 @@ enter_slow_disk() {
 @test "pr_stype and sysinfo tell a kernel mutex from a read-write semaphore" {
 	local writers=() shared
 
+	[[ $GUEST_KERNEL != *-rt ]] || skip "with PREEMPT_RT, a semaphore's writers wait for a mutex inside it"
 	enter_slow_disk
 	start_vtrace -qn 'BEGIN { printf("live\n"); }
 		sysinfo:::mutex_adenters, sysinfo:::rw_wrfails /execname == "dd"/ { self->last = probename; }

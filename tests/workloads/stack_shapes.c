@@ -212,7 +212,7 @@ KEPT static void plugins(char **words)
 /* Calls through the first library, before and after copying the second's code over it. */
 KEPT static void rewritten(char **words)
 {
-	static char bytes[1 << 16];
+	static char bytes[1 << 18];
 	void *library = dlopen(words[0], RTLD_NOW);
 
 	if (!library)
