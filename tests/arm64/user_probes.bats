@@ -78,6 +78,7 @@ count_calls() {
 	run_vtrace --check -e "@@uft:$WORKLOADS/user_calls32:a.out:step:entry {}"
 	assert_status 1
 	assert_contains "$stderr" "'user_calls32' is 32-bit ARM code, in which the kernel cannot put probes"
+	(($(page_size) == 4096)) || return 0 # the 32-bit workload is linked for such pages
 	start_workload static_probes32
 	run_vtrace --check -n "shop$WORKLOAD_PID:::sale"
 	assert_status 1
