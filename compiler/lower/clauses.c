@@ -230,7 +230,7 @@ static void lower_parts(struct lowering *l, const struct clause *clause,
 
 static bool may_exit(const struct clause *clause)
 {
-	return node_any(clause->predicate, is_exit, NULL) || node_any(clause->body, is_exit, NULL);
+	return clause_has_node(clause, is_exit, NULL);
 }
 
 static struct clause_inputs error_inputs(struct lowering *l, const struct clause *clause)

@@ -37,8 +37,7 @@ static bool takes_kernel_stack(const struct node *node, const void *unused)
 static bool can_move_clause(struct checker *c, const struct clause *clause,
 			    const struct probe_hook *hook)
 {
-	if (!hook->is_at_kernel_edge && (node_any(clause->predicate, takes_kernel_stack, NULL) ||
-					 node_any(clause->body, takes_kernel_stack, NULL)))
+	if (!hook->is_at_kernel_edge && clause_has_node(clause, takes_kernel_stack, NULL))
 		return false;
 	return !needs_prefault(c, clause) || !c->environment->sleeping_hook(c->environment, hook);
 }
